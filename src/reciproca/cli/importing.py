@@ -1,0 +1,85 @@
+"""`import`, `stats` and `sources`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reciproca.cli.options import DbOption, Format, FormatOption, opened
+from reciproca.cli.output import say, show
+
+if TYPE_CHECKING:
+    from reciproca.community.importing import ImportReport
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_files(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders, plain or compressed.")],
+    db: DbOption = None,
+    source: Annotated[str | None, typer.Option(help="A label for the import. [default: each file's name]")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Also remove what the source no longer holds.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and report, but store nothing.")] = False,
+    encoding: Annotated[str | None, typer.Option(help="For text that is not Unicode, such as cp1252.")] = None,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024.")
+    ] = None,
+) -> None:
+    """Import files, recognising each by its content."""
+    with opened(db) as community:
+        report = community.import_files(
+            *files, source=source, replace=replace, dry_run=dry_run, encoding=encoding, day_first=day_first
+        )
+    describe_import(report, dry_run=dry_run)
+
+
+@commands.command()
+def stats(db: DbOption = None, style: FormatOption = Format.TABLE) -> None:
+    """Count what the database holds."""
+    import polars as pl
+
+    with opened(db) as community:
+        counts = community.stats()
+    if style is Format.JSON:
+        print(json.dumps(counts))
+    else:
+        show(pl.DataFrame({"kind": list(counts), "count": list(counts.values())}), style)
+
+
+@commands.command()
+def sources(
+    db: DbOption = None,
+    drop: Annotated[str | None, typer.Option(metavar="SOURCE", help="Erase what this source stated.")] = None,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """List what has been imported, or drop a source."""
+    with opened(db) as community:
+        if drop is None:
+            show(community.sources(), style)
+        else:
+            say(f"Removed {_listed(community.drop_source(drop).removed)}.")
+
+
+def describe_import(report: "ImportReport", *, dry_run: bool = False) -> None:
+    for file in report.files:
+        say(f"{file.name}: {file.records:,} records ({file.kind})" if file.kind else f"{file.name}:")
+        for note in file.notes:
+            say(f"  {note}")
+        for problem in file.problems:
+            lines = ", ".join(map(str, problem.lines)) + (", …" if problem.count > len(problem.lines) else "")
+            outcome = "skipped" if problem.skipped else "kept"
+            say(f"  {outcome} {problem.count:,}: {problem.cause} (line{'s' * (problem.count > 1)} {lines})")
+    written, removed = report.changes.written, report.changes.removed
+    if written:
+        say(f"Stored {_listed(written)}.")
+    if removed:
+        say(f"Removed {_listed(removed)}.")
+    if not (written or removed):
+        say("Dry run: nothing was stored." if dry_run else "Nothing changed: the database has all of this.")
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{table}: {count:,}" for table, count in counts.items())

@@ -1,0 +1,50 @@
+"""Options that many commands share, and the database that `--db` names."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reciproca.cli.progress_bars import progress_bars
+from reciproca.errors import InputError
+
+if TYPE_CHECKING:
+    from reciproca.community import Community
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+DbOption = Annotated[
+    str | None,
+    typer.Option(
+        "--db",
+        metavar="ADDRESS",
+        help="A folder or a neo4j:// address. [default: $RECIPROCA_DB, or ./reciproca-db]",
+    ),
+]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print rows.")]
+SettingsOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Repeatable.")
+]
+
+
+def assignments(pairs: list[str] | None) -> dict[str, str]:
+    """The values of a repeated NAME=VALUE option."""
+    for pair in pairs or []:
+        if "=" not in pair:
+            raise InputError(f"Write {pair!r} as NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs or [])
+
+
+@contextmanager
+def opened(db: str | None) -> Iterator["Community"]:
+    from reciproca.community import Community
+
+    with progress_bars() as progress, Community(db, progress=progress) as community:
+        yield community

@@ -1,0 +1,135 @@
+"""An open database: its store, its current snapshot, and the models fitted on it."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+import polars as pl
+
+from reciproca.community.cache import Cache
+from reciproca.engine.model import Model
+from reciproca.engine.snapshot import Snapshot
+from reciproca.graph_schema.address import open_store
+from reciproca.graph_schema.facts import Facts
+from reciproca.graph_schema.store import Head, Store
+from reciproca.progress import Progress, silent
+
+DEFAULT_ADDRESS = "reciproca-db"
+LIVE_SOURCE = "live"
+
+Fitted = TypeVar("Fitted", bound=Model[Any])
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True)
+class View:
+    """The database at one revision. Work on a view is not disturbed by later writes."""
+
+    head: Head
+    snapshot: Snapshot
+    settled: Snapshot
+    """Without the live events since the last import. Models are fitted on this."""
+    cache: Cache
+    _derived: dict[str, Any] = field(default_factory=dict)
+    _locks: dict[str, threading.Lock] = field(default_factory=dict)
+
+    def derived(self, name: str, make: Callable[[], Derived]) -> Derived:
+        """Something made from `settled`: once, however many threads ask, and kept until the next import."""
+        with self._locks.setdefault(name, threading.Lock()):
+            if name not in self._derived:
+                self._derived[name] = make()
+        return self._derived[name]
+
+    def fitted(self, model: type[Fitted], settings: Any, progress: Progress) -> Fitted:
+        """The model, from memory, from the cache, or fitted now."""
+        name = f"{model.name}-{hashlib.sha256(repr(model.fit_settings(settings)).encode()).hexdigest()[:16]}"
+
+        def learned() -> dict[str, Any]:
+            state = self.cache.load(name)
+            if state is None:
+                state = model.learn(self.settled, settings, progress)
+                if state:
+                    self.cache.save(name, state)
+            return state
+
+        return self.derived(
+            f"{model.name}-{settings}", lambda: model(self.settled, settings, self.derived(name, learned))
+        )
+
+
+class Database:
+    def __init__(self, db: str | os.PathLike[str] | None = None, *, progress: Progress = silent) -> None:
+        """`db` is a folder or a Neo4j address; by default `RECIPROCA_DB`, or else `./reciproca-db`."""
+        self._address = os.fspath(db or os.environ.get("RECIPROCA_DB") or DEFAULT_ADDRESS)
+        self._progress = progress
+        self._lock = threading.RLock()
+        self._opened: Store | None = None
+        self._latest: View | None = None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._opened is not None:
+                self._opened.close()
+            self._opened = self._latest = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _store(self, *, create: bool = False) -> Store:
+        with self._lock:
+            if self._opened is None:
+                self._opened = open_store(self._address, create=create)
+            return self._opened
+
+    def _settle(self) -> None:
+        """Call after every batch that is not a live event, so that the next command starts at once."""
+        self._view()
+
+    def _record_live(self, events: Facts) -> None:
+        """Store events between known people. They count at once, and no model is refitted."""
+        labelled = {name: rows.with_columns(source=pl.lit(LIVE_SOURCE)) for name, rows in events.items()}
+        self._store().record_live(labelled)
+
+    def _view(self) -> View:
+        """The database as it is now, whoever wrote to it last."""
+        store = self._store()
+        with self._lock:
+            while True:
+                head = store.head()
+                if self._latest is None or self._latest.head.settled != head.settled:
+                    self._latest = _settled_view(store, head)
+                if self._latest is not None and self._latest.head.revision < head.revision:
+                    self._latest = _caught_up(store, self._latest)
+                if self._latest is not None:
+                    return self._latest
+
+
+def _settled_view(store: Store, head: Head) -> View | None:
+    """The view at the last import, or None if another import has just overtaken it."""
+    cache = Cache(store.cache_folder, head)
+    if tables := cache.load("snapshot"):
+        snapshot = Snapshot(**tables)
+    else:
+        from reciproca.loaders.resolve import resolve
+
+        now, facts = store.read()
+        if now.settled != head.settled:
+            return None
+        snapshot = resolve({name: rows.filter(rows["revision"] <= head.settled) for name, rows in facts.items()})
+        cache.save("snapshot", snapshot.tables)
+    return View(replace(head, revision=head.settled), snapshot, snapshot, cache)
+
+
+def _caught_up(store: Store, view: View) -> View | None:
+    from reciproca.loaders.resolve import with_live_events
+
+    head, events = store.read(after=view.head.revision)
+    if head.settled != view.head.settled:
+        return None
+    return replace(view, head=head, snapshot=with_live_events(view.snapshot, events))

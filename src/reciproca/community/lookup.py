@@ -1,0 +1,62 @@
+"""From what a user types, a name, id or ORCID, to one person."""
+
+import polars as pl
+
+from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import AmbiguousError, NotFoundError
+from reciproca.loaders.identity.names import folded, given_name_first, name_key
+
+MOST_CHOICES = 8
+LEAST_LIKENESS = 80
+
+
+def find_person(snapshot: Snapshot, who: str | int) -> int:
+    """The person's row. Namesakes and near misses are offered as choices, never guessed between."""
+    text = str(who).strip()
+    ids = snapshot.people["id"]
+    row = ids.search_sorted(text)
+    if row < ids.len() and ids[row] == text:
+        return row
+    rows = _exact_matches(snapshot, text)
+    if len(rows) == 1:
+        return rows[0]
+    if rows:
+        raise _choices(snapshot, rows, f"{len(rows)} people are called {text!r}. Name one by id:")
+    if rows := near_matches(snapshot, text, MOST_CHOICES):
+        raise _choices(snapshot, rows, f"Nobody is called {text!r}. Did you mean one of these?")
+    raise NotFoundError(f"Nobody has the name, id or ORCID {text!r}.")
+
+
+def near_matches(snapshot: Snapshot, text: str, limit: int) -> list[int]:
+    """The people whose names are most like `text`, best first."""
+    from rapidfuzz import fuzz, process
+
+    def words(names: pl.Series) -> list[str]:
+        return pl.select(folded(given_name_first(pl.lit(names))).str.replace_all("-", " ")).to_series().to_list()
+
+    typed, names = words(pl.Series([text]))[0], words(snapshot.people["name"])
+    found = process.extract(typed, names, scorer=fuzz.WRatio, limit=20 * limit, score_cutoff=LEAST_LIKENESS)
+    found.sort(key=lambda match: (-fuzz.token_set_ratio(typed, match[0]), -match[1], match[2]))
+    return [row for _, _, row in found[:limit]]
+
+
+def _exact_matches(snapshot: Snapshot, text: str) -> list[int]:
+    people = snapshot.people.with_row_index("row")
+    has_orcid = pl.col("orcid") == text.rpartition("orcid.org/")[2].upper()
+    for matches in (has_orcid, name_key(pl.col("name")) == name_key(pl.lit(text))):
+        if rows := people.filter(matches)["row"].to_list():
+            return rows
+    return snapshot.aliases.filter(pl.col("alias") == text)["person"].unique().sort().to_list()
+
+
+def _choices(snapshot: Snapshot, rows: list[int], question: str) -> AmbiguousError:
+    lines = []
+    for row in rows[:MOST_CHOICES]:
+        person = snapshot.people.row(row, named=True)
+        places = snapshot.institutions["name"].gather(snapshot.works_at[[row]].indices).to_list()
+        papers = snapshot.wrote[[row]].nnz
+        details = [f"id {person['id']}", *places[:1], *([f"papers: {papers}"] if papers else [])]
+        lines.append(f"  {person['name']} ({'; '.join(details)})")
+    if len(rows) > MOST_CHOICES:
+        lines.append(f"  and {len(rows) - MOST_CHOICES} more")
+    return AmbiguousError("\n".join([question, *lines]), snapshot.people["id"].gather(rows).to_list())

@@ -1,0 +1,1 @@
+"""From a snapshot to ranked lists. Nothing here touches files, databases or the network."""

@@ -1,0 +1,88 @@
+"""Who has been in touch with whom: initial and reciprocal contacts, from messages and joint papers."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from reciproca.engine.arrays import Sparse, binary, incidence, row_counts, transposed
+
+# Authors of a larger paper rarely all know each other, and their pairs would flood the network.
+LARGEST_TEAM = 50
+
+
+class ContactNetwork:
+    """People × people matrices of 0 and 1. A joint paper is a message each way at the paper's date."""
+
+    def __init__(self, contacts: pl.DataFrame, wrote: Sparse, paper_times: pl.Series) -> None:
+        self._contacts = contacts
+        self._wrote = wrote
+        self._paper_times = paper_times
+
+    @cached_property
+    def coauthorships(self) -> pl.DataFrame:
+        """sender, recipient, paper, time: each ordered pair of authors of each paper."""
+        cells = self._wrote.tocoo()
+        slots = pl.DataFrame({"sender": cells.row, "paper": cells.col}).cast(pl.Int32)
+        slots = slots.filter(pl.len().over("paper") <= LARGEST_TEAM)
+        pairs = slots.join(slots.rename({"sender": "recipient"}), on="paper", maintain_order="left_right")
+        return pairs.filter(pl.col("sender") != pl.col("recipient")).select(
+            "sender", "recipient", "paper", time=pl.lit(self._paper_times).gather(pl.col("paper"))
+        )
+
+    @cached_property
+    def messages(self) -> pl.DataFrame:
+        """sender, recipient, time: contacts and co-authorships alike."""
+        parts = (self._contacts, self.coauthorships)
+        return pl.concat([part.select("sender", "recipient", "time") for part in parts], rechunk=True)
+
+    @cached_property
+    def first_messages(self) -> pl.DataFrame:
+        """sender, recipient, time, answered: one row for each initial contact.
+
+        A mutual pair that is simultaneous or undated is an initial contact both ways.
+        """
+        earliest = pl.when(~pl.col("time").has_nulls()).then(pl.col("time").min())
+        first = self.messages.group_by("sender", "recipient").agg(time=earliest)
+        replies = first.select(sender="recipient", recipient="sender", reply="time", answered=True)
+        return (
+            first.join(replies, on=["sender", "recipient"], how="left")
+            .filter((pl.col("time") <= pl.col("reply")).fill_null(True))
+            .select("sender", "recipient", "time", pl.col("answered").fill_null(False))
+            .sort("sender", "recipient")
+        )
+
+    @cached_property
+    def sent(self) -> Sparse:
+        """Row i wrote to column j, first or in reply."""
+        return self.matrix(self.messages)
+
+    @cached_property
+    def received(self) -> Sparse:
+        return transposed(self.sent)
+
+    @cached_property
+    def initial_contacts(self) -> Sparse:
+        return self.matrix(self.first_messages)
+
+    @cached_property
+    def reciprocal_contacts(self) -> Sparse:
+        return self.sent * self.received
+
+    @cached_property
+    def in_touch(self) -> Sparse:
+        """Either wrote to the other."""
+        return binary(self.sent + self.received)
+
+    @cached_property
+    def coauthors(self) -> Sparse:
+        return self.matrix(self.coauthorships)
+
+    @cached_property
+    def large_teams(self) -> Sparse:
+        """People × papers that have too many authors to count as contacts."""
+        return self._wrote[:, np.flatnonzero(row_counts(transposed(self._wrote)) > LARGEST_TEAM)]
+
+    def matrix(self, pairs: pl.DataFrame) -> Sparse:
+        size = self._wrote.shape[0]
+        return incidence(pairs["sender"], pairs["recipient"], (size, size))

@@ -1,0 +1,143 @@
+"""A community in memory: resolved, dated tables, and the one way to see them as of an earlier time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from reciproca.engine.arrays import Positions, Sparse, incidence
+from reciproca.engine.network import ContactNetwork
+
+# A column with one of these names holds row numbers of the table named here.
+POINTS_TO = {
+    "person": "people",
+    "sender": "people",
+    "recipient": "people",
+    "first": "people",
+    "second": "people",
+    "paper": "papers",
+    "cited": "papers",
+    "institution": "institutions",
+}
+
+# Without a date, these describe today. An employer often follows a collaboration, so it would leak.
+_TODAY_UNLESS_DATED = ("affiliations", "grants")
+
+# These say something about people, but not that they had appeared yet.
+_NOT_ACTIVITY = ("aliases", "conflicts")
+
+# These exist as soon as a fact points to them.
+_KNOWN_BY_MENTION = ("people", "institutions")
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Tables with an `id` are sorted by it, so row numbers break ties the same way on every run.
+
+    `time` is in seconds, and null where the source gave none.
+    """
+
+    people: pl.DataFrame
+    """id, name, orcid, interests, member, capacity, site, opted_out, has_profile, profile_time"""
+    aliases: pl.DataFrame
+    """alias, person: every reference that a source used"""
+    institutions: pl.DataFrame
+    """id, name"""
+    papers: pl.DataFrame
+    """id, title, abstract, year, doi, venue, quartile, time"""
+    authorships: pl.DataFrame
+    """paper, position, person, name, affiliation (both as written)"""
+    affiliations: pl.DataFrame
+    """person, institution, paper (null where a profile states it), time"""
+    citations: pl.DataFrame
+    """paper, cited"""
+    grants: pl.DataFrame
+    """id, person, title, level, time"""
+    contacts: pl.DataFrame
+    """sender, recipient, time, occurrence: one row per message"""
+    declines: pl.DataFrame
+    """sender (who declined), recipient, time, occurrence"""
+    conflicts: pl.DataFrame
+    """first, second, reason"""
+
+    @property
+    def size(self) -> int:
+        return self.people.height
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def wrote(self) -> Sparse:
+        """People × papers."""
+        return incidence(self.authorships["person"], self.authorships["paper"], (self.size, self.papers.height))
+
+    @cached_property
+    def network(self) -> ContactNetwork:
+        return ContactNetwork(self.contacts, self.wrote, self.papers["time"])
+
+    @cached_property
+    def works_at(self) -> Sparse:
+        """People × institutions: where each person was last known to work."""
+        when = pl.col("time").fill_null(pl.when(pl.col("paper").is_null()).then(np.inf).otherwise(-np.inf))
+        latest = self.affiliations.filter(when == when.max().over("person"))
+        return incidence(latest["person"], latest["institution"], (self.size, self.institutions.height))
+
+    def locate(self, other: "Snapshot") -> Positions:
+        """For each person of `other`, their row here, or -1."""
+        rows = self.people.select("id").with_row_index("row")
+        found = other.people.select("id").join(rows, on="id", how="left", maintain_order="left")
+        return found["row"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+    def before(self, time: float) -> Self:
+        """What was known before `time`. People who had not appeared yet are not in it at all."""
+        tables = self.tables
+        for name, rows in tables.items():
+            if "time" in rows.columns:
+                earlier = (pl.col("time") < time).fill_null(name not in _TODAY_UNLESS_DATED)
+                tables = _keep(tables, name, tables[name].select(earlier).to_series())
+        profiled = pl.col("has_profile") & (pl.col("profile_time") < time).fill_null(True)
+        tables["people"] = tables["people"].with_columns(
+            has_profile=profiled, interests=pl.when(profiled).then("interests")
+        )
+        for name in _KNOWN_BY_MENTION:
+            known = _mentioned(tables, name)
+            if name == "people":
+                known |= tables[name]["has_profile"]
+            tables = _keep(tables, name, known)
+        return replace(self, **tables)
+
+    def extended(self, events: Mapping[str, pl.DataFrame]) -> Self:
+        """With more rows in some tables of events. Nobody's row number changes."""
+        return replace(self, **{name: pl.concat([self.tables[name], rows]) for name, rows in events.items()})
+
+
+def _pointers(rows: pl.DataFrame, target: str) -> list[str]:
+    return [column for column in rows.columns if POINTS_TO.get(column) == target]
+
+
+def _mentioned(tables: Mapping[str, pl.DataFrame], target: str) -> pl.Series:
+    mentioned = np.zeros(tables[target].height, dtype=bool)
+    for name, rows in tables.items():
+        if name not in _NOT_ACTIVITY:
+            for column in _pointers(rows, target):
+                mentioned[rows[column].drop_nulls().to_numpy()] = True
+    return pl.Series(mentioned)
+
+
+def _keep(tables: Mapping[str, pl.DataFrame], target: str, kept: pl.Series) -> dict[str, pl.DataFrame]:
+    """Keep some rows of one table, drop whatever points to the others, and renumber the pointers."""
+    result = {**tables, target: tables[target].filter(kept)}
+    if kept.all():
+        return result
+    renumbered = pl.lit(kept.cum_sum().cast(pl.Int32) - 1)
+    for name in tables:
+        if columns := _pointers(result[name], target):
+            intact = pl.all_horizontal(pl.lit(kept).gather(pl.col(c)).fill_null(True) for c in columns)
+            result = _keep(result, name, result[name].select(intact).to_series())
+            result[name] = result[name].with_columns(renumbered.gather(pl.col(c)).alias(c) for c in columns)
+    return result

@@ -1,0 +1,1 @@
+"""Declare the graph once, and keep it in a store."""

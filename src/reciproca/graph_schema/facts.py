@@ -1,0 +1,116 @@
+"""The record: what each source said, as it was written.
+
+Facts name people by *reference*: the id, name or address that the source used. Who is who is derived
+from them later, so it can be redone. Times are seconds since 1970 in UTC, or null.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+FORMAT_VERSION = 1
+
+TEXT, INTEGER, SECONDS, FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
+TEXTS = pl.List(TEXT)
+AUTHOR = pl.Struct({"person": TEXT, "name": TEXT, "orcid": TEXT, "affiliation": TEXT})
+
+# A column with one of these names, in any table, holds a reference to a person.
+PERSON_COLUMNS = ("person", "sender", "recipient", "first", "second")
+
+# Every stored fact also carries the label of its source, its batch, and its place in that batch.
+PROVENANCE: Mapping[str, pl.DataType] = {"source": TEXT, "revision": INTEGER, "ordinal": INTEGER}
+ADDRESS = ["revision", "ordinal"]
+
+Facts = dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Table:
+    """One kind of fact. A later row with the same `key` updates an earlier one."""
+
+    name: str
+    key_columns: Mapping[str, pl.DataType]
+    value_columns: Mapping[str, pl.DataType]
+
+    @property
+    def key(self) -> list[str]:
+        return list(self.key_columns)
+
+    @property
+    def columns(self) -> dict[str, pl.DataType]:
+        return {**self.key_columns, **self.value_columns}
+
+    @property
+    def stored_columns(self) -> dict[str, pl.DataType]:
+        """The columns that a store holds: lists become JSON text, and provenance is added."""
+        return {name: TEXT if kind.is_nested() else kind for name, kind in self.columns.items()} | dict(PROVENANCE)
+
+    def encode(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows with a `source`, in stored form. Columns that `rows` lacks are null."""
+
+        def stored(name: str, kind: pl.DataType) -> pl.Expr:
+            column = (pl.col(name) if name in rows.columns else pl.repeat(None, pl.len())).cast(kind)
+            return (pl.struct(column.alias(name)).struct.json_encode() if kind.is_nested() else column).alias(name)
+
+        return rows.select(*(stored(name, kind) for name, kind in self.columns.items()), "source")
+
+    def decode(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(
+            pl.col(name).str.json_decode(pl.Struct({name: kind})).struct.field(name)
+            for name, kind in self.columns.items()
+            if kind.is_nested()
+        )
+
+    def current(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """One row per key, from rows in stored order: in each column, the latest value given."""
+        values = [pl.col(name).last(ignore_nulls=True) for name in self.value_columns]
+        return rows.group_by(self.key, maintain_order=True).agg(values)
+
+
+_MESSAGE = {"sender": TEXT, "recipient": TEXT, "time": SECONDS, "occurrence": INTEGER}
+
+TABLES = {
+    table.name: table
+    for table in (
+        Table(
+            "people",
+            {"person": TEXT},
+            {
+                "name": TEXT,
+                "orcid": TEXT,
+                "scopus_id": TEXT,
+                "email": TEXT,
+                "institution": TEXT,
+                "department": TEXT,
+                "interests": TEXT,
+                "member": FLAG,
+                "capacity": INTEGER,
+                "site": TEXT,  # set for the users of a Q&A site, whose reference is "SITE:ID"
+                "time": SECONDS,  # when this became true
+            },
+        ),
+        Table(
+            "papers",
+            {"id": TEXT},
+            {
+                "title": TEXT,
+                "abstract": TEXT,
+                "year": INTEGER,
+                "venue": TEXT,
+                "doi": TEXT,
+                "other_ids": TEXTS,
+                "authors": pl.List(AUTHOR),
+                "references": TEXTS,
+            },
+        ),
+        Table("venues", {"name": TEXT}, {"quartile": INTEGER}),
+        Table("grants", {"person": TEXT, "id": TEXT}, {"title": TEXT, "level": TEXT, "year": INTEGER}),
+        Table("contacts", _MESSAGE, {}),
+        Table("declines", _MESSAGE, {}),
+        Table("conflicts", {"first": TEXT, "second": TEXT}, {"reason": TEXT}),
+        Table("opt_outs", {"person": TEXT}, {"opted_out": FLAG}),
+        # The operator's word on who is who. `subject` and `other` are references, or hashes of them.
+        Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {"detail": TEXT}),
+    )
+}

@@ -1,0 +1,145 @@
+"""What every store does. A backend supplies four primitives; the rest is written once, here."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from reciproca.errors import NotFoundError, StoreError
+from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Facts, Table
+
+
+@dataclass(frozen=True)
+class Head:
+    """The newest committed batch.
+
+    `settled` is the newest batch that was not a live event. Later batches only add rows, so whatever
+    was derived at `settled` can be brought up to date from `read(after=...)`.
+    """
+
+    store_id: str
+    revision: int
+    settled: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """Rows to add, as `Table.encode` gives them, and the addresses of rows to erase."""
+
+    table: Table
+    added: pl.DataFrame | None = None
+    removed: pl.DataFrame | None = None
+
+
+@dataclass
+class Tally:
+    """Rows written (new or updated), and rows erased without a successor, by table."""
+
+    written: Counter[str] = field(default_factory=Counter)
+    removed: Counter[str] = field(default_factory=Counter)
+
+
+class Store(ABC):
+    """A log of batches of facts. A batch becomes visible all at once, or not at all."""
+
+    cache_folder: Path
+
+    @abstractmethod
+    def head(self) -> Head: ...
+
+    @abstractmethod
+    def scan(self, table: Table, after: int, through: int) -> Iterator[pl.DataFrame]:
+        """Chunks of the stored rows whose revision is in (after, through], oldest first."""
+
+    @abstractmethod
+    def commit(self, changes: Iterable[Change], *, live: bool = False) -> None:
+        """Write one batch. `changes` is consumed while other writers wait; no changes, no batch."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def read(self, after: int = 0) -> tuple[Head, Facts]:
+        """Every fact, or those written since revision `after`, with their provenance."""
+        while True:
+            head = self.head()
+            facts = {name: self.rows(table, after, head.revision) for name, table in TABLES.items()}
+            if self.head().settled == head.settled:  # else rows may have been erased under us
+                return head, facts
+
+    def rows(self, table: Table, after: int, through: int) -> pl.DataFrame:
+        empty = pl.DataFrame(schema=table.stored_columns)
+        return table.decode(pl.concat([empty, *self.scan(table, after, through)], rechunk=True))
+
+    def append(self, chunks: Iterable[Facts], *, replace: Collection[str] = ()) -> Tally:
+        """Store, as one batch, whatever is news in `chunks`, whose rows each name their `source`.
+
+        Sources in `replace` also lose the rows that they no longer state.
+        """
+        tally = Tally()
+        self.commit(self._news(chunks, replace, tally))
+        return tally
+
+    def record_live(self, facts: Facts) -> None:
+        """Store events that concern known people. The cost does not depend on the size of the store."""
+        changes = [Change(TABLES[name], TABLES[name].encode(rows)) for name, rows in facts.items()]
+        self.commit(changes, live=True)
+
+    def drop_source(self, source: str) -> Tally:
+        tally = self.append([], replace=[source])
+        if not tally.removed:
+            raise NotFoundError(f"No source is labelled {source!r}. `reciproca sources` lists them.")
+        return tally
+
+    def _news(self, chunks: Iterable[Facts], replace: Collection[str], tally: Tally) -> Iterator[Change]:
+        revision = self.head().revision
+        stored: dict[str, pl.DataFrame] = {}
+        stated: dict[str, list[pl.DataFrame]] = defaultdict(list)
+
+        def known(table: Table) -> pl.DataFrame:
+            if table.name not in stored:
+                parts = [pl.DataFrame(schema=table.stored_columns), *self.scan(table, 0, revision)]
+                replaced = pl.col("source").is_in(list(replace)).alias("replaced")
+                stored[table.name] = pl.concat(p.select(*_digests(table), replaced, *ADDRESS) for p in parts)
+            return stored[table.name]
+
+        for chunk in chunks:
+            for name, frame in chunk.items():
+                table = TABLES[name]
+                rows = table.encode(frame)
+                digests = rows.select(_digests(table))
+                stated[name].append(digests)
+                added = rows.filter(~digests["row"].is_in(known(table)["row"].implode()))
+                if not added.is_empty():
+                    tally.written[name] += added.height
+                    yield Change(table, added=added)
+
+        for name in TABLES if replace else stated:
+            old = known(TABLES[name])
+            new = pl.concat([old.select("key", "row").clear(), *stated[name]])
+            updated = pl.col("key").is_in(new["key"].implode())
+            gone = old.join(new, on="row", how="anti").filter(updated | pl.col("replaced"))
+            if withdrawn := gone.filter(~updated).height:
+                tally.removed[name] = withdrawn
+            if not gone.is_empty():
+                yield Change(TABLES[name], removed=gone.select(ADDRESS))
+
+
+def _digests(table: Table) -> list[pl.Expr]:
+    """Stand-ins for a row and for its key within its source, wide enough never to collide."""
+
+    def digest(columns: Iterable[str]) -> pl.Expr:
+        high, low = (pl.struct(*columns, "source").hash(seed).cast(pl.UInt128) for seed in (1, 2))
+        return high * pl.lit(2**64, pl.UInt128) + low
+
+    return [digest(table.key).alias("key"), digest(table.columns).alias("row")]
+
+
+def require_known_format(version: int, where: str) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"The database at {where} has format {version}, and this Reciproca reads up to format "
+            f"{FORMAT_VERSION}. Upgrade Reciproca to open it."
+        )

@@ -1,0 +1,1 @@
+"""Files to facts, who is who, and facts to a snapshot."""

@@ -1,0 +1,34 @@
+"""The user's own tables, as delimited text or as the sheets of a workbook."""
+
+from collections.abc import Iterator
+
+from reciproca.errors import InputError
+from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.formats import Format
+from reciproca.loaders.tables.grid import is_workbook, text_grid, workbook_grids
+from reciproca.loaders.tables.recognition import find_header, find_separator, read_table, table_kinds
+
+
+def recognises(file: InputFile) -> bool:
+    return is_workbook(file) or find_separator(file, table_kinds()) is not None
+
+
+def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
+    if not is_workbook(file):
+        separator = find_separator(file, table_kinds()) or ","
+        yield read_table(text_grid(file, separator), file.options, report)
+        return
+    kinds = []
+    for name, grid in workbook_grids(file):
+        if find_header(grid, table_kinds()) is None:
+            report.notes.append(f"sheet {name!r} is not a known table, so it was left out")
+            continue
+        yield read_table(grid, file.options, report)
+        kinds.append(report.kind)
+    if not kinds:
+        raise InputError("no sheet names the columns of a known table. docs/importing.md lists them.")
+    report.kind = ", ".join(dict.fromkeys(kinds))
+
+
+FORMAT = Format("table", recognises, read, priority=-1)

@@ -1,0 +1,74 @@
+"""Read whatever the user hands to `import` into facts."""
+
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from reciproca.errors import InputError
+from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.files import FileReport, InputFile, ReadOptions, files_in
+from reciproca.loaders.formats import all_formats
+from reciproca.loaders.tables.grid import frame_grid
+from reciproca.loaders.tables.recognition import read_table
+
+
+def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[FileReport]) -> Iterator[Facts]:
+    """Chunks of facts from a file, a folder or a data frame, each row labelled with its source."""
+    if isinstance(item, pl.DataFrame):
+        reports.append(report := FileReport("data frame"))
+        with explained(report.name):
+            yield from _labelled(iter([read_table(frame_grid(item), options, report)]), options, report)
+        return
+    recognised = False
+    for path in files_in(item):
+        file = InputFile(path, options)
+        reports.append(report := FileReport(path.name))
+        with explained(str(path)):
+            found = next((known for known in all_formats() if known.recognises(file)), None)
+            if found is not None:
+                recognised, report.kind = True, found.name
+                yield from _labelled(found.read(file, report), options, report)
+            elif item.is_dir():
+                report.notes.append("not a known format, so it was left out")
+            else:
+                raise InputError(_why_unknown(file))
+    if not recognised:
+        raise InputError(f"{item} holds no file of a known format.")
+
+
+def source_label(options: ReadOptions, report: FileReport) -> str:
+    return options.source or report.name
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Put the file's name on whatever goes wrong while it is read."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name}: the text is not UTF-8. Save it as UTF-8, or name its encoding, as in --encoding cp1252."
+        ) from error
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{name}: the file cannot be read ({error}).") from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _labelled(chunks: Iterator[Facts], options: ReadOptions, report: FileReport) -> Iterator[Facts]:
+    label = pl.lit(source_label(options, report))
+    for chunk in chunks:
+        yield {name: rows.with_columns(source=label) for name, rows in chunk.items() if not rows.is_empty()}
+
+
+def _why_unknown(file: InputFile) -> str:
+    if not file.head.strip():
+        return "the file is empty."
+    return (
+        "its format is not recognised. A table needs a header row, such as `source,target` for contacts, "
+        "`title,authors` for papers or `name` for people. docs/importing.md lists every format."
+    )

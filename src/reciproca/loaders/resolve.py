@@ -1,0 +1,92 @@
+"""From stored facts to the snapshot that the engine works on."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from reciproca.engine.snapshot import Snapshot
+from reciproca.graph_schema.facts import PERSON_COLUMNS, TABLES, Facts
+from reciproca.loaders.identity.institutions import identify_institutions
+from reciproca.loaders.identity.names import folded
+from reciproca.loaders.identity.papers import identify_papers
+from reciproca.loaders.identity.people import Identities, identify_people
+
+_MESSAGE_TABLES = ("contacts", "declines")
+
+
+def resolve(facts: Facts) -> Snapshot:
+    library = identify_papers(facts)
+    identities = identify_people(facts, library.author_slots)
+    aliases = identities.aliases
+    quartiles = facts["venues"].group_by(key=folded(pl.col("name"))).agg(pl.col("quartile").last())
+    papers = library.papers.with_columns(
+        quartile=folded(pl.col("venue")).replace_strict(
+            quartiles["key"], quartiles["quartile"], default=None, return_dtype=pl.Int64
+        ),
+        time=_start_of_year(),
+    )
+    institutions, affiliations = _affiliations(identities, papers)
+    people = identities.people.select(
+        "id", "name", "orcid", "interests", "member", "capacity", "site", "has_profile", profile_time="time"
+    ).with_columns(opted_out=False)
+    grants = _located(TABLES["grants"].current(facts["grants"]), aliases)
+    conflicts = _located(TABLES["conflicts"].current(facts["conflicts"]), aliases)
+    return Snapshot(
+        people=_with_opt_outs(people, facts, aliases),
+        aliases=aliases,
+        institutions=institutions,
+        papers=papers,
+        authorships=identities.authorships,
+        affiliations=affiliations,
+        citations=library.citations,
+        grants=grants.select("id", "person", "title", "level", time=_start_of_year()).sort("id", "person"),
+        conflicts=conflicts.sort("first", "second"),
+        **{name: _messages(facts, name, aliases) for name in _MESSAGE_TABLES},
+    )
+
+
+def with_live_events(snapshot: Snapshot, facts: Facts) -> Snapshot:
+    """Lay newer events over a snapshot. They concern known people only, so nobody is resolved again."""
+    events = {}
+    for name in _MESSAGE_TABLES:
+        if not facts[name].is_empty():
+            rows, known = _messages(facts, name, snapshot.aliases), snapshot.tables[name]
+            known = known.filter(pl.col("sender").is_in(rows["sender"].implode()))
+            events[name] = rows.join(known, on=rows.columns, how="anti", nulls_equal=True, maintain_order="left")
+    people = _with_opt_outs(snapshot.people, facts, snapshot.aliases)
+    return replace(snapshot.extended(events), people=people)
+
+
+def _located(rows: pl.DataFrame, aliases: pl.DataFrame) -> pl.DataFrame:
+    """With row numbers in place of references to people."""
+    return rows.with_columns(
+        pl.col(column).replace_strict(aliases["alias"], aliases["person"], return_dtype=pl.Int32)
+        for column in PERSON_COLUMNS
+        if column in rows.columns
+    )
+
+
+def _messages(facts: Facts, table: str, aliases: pl.DataFrame) -> pl.DataFrame:
+    key = TABLES[table].key
+    rows = _located(facts[table].select(key), aliases).filter(pl.col("sender") != pl.col("recipient"))
+    return rows.cast({"occurrence": pl.Int32}).unique().sort(key)
+
+
+def _with_opt_outs(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> pl.DataFrame:
+    choices = _located(facts["opt_outs"], aliases).unique("person", keep="last")
+    return people.with_columns(people["opted_out"].clone().scatter(choices["person"], choices["opted_out"]))
+
+
+def _affiliations(identities: Identities, papers: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    on_papers = identities.authorships.select(
+        "person", "affiliation", "paper", time=pl.lit(papers["time"]).gather(pl.col("paper"))
+    )
+    stated = identities.people.select("time", person=pl.int_range(pl.len(), dtype=pl.Int32), affiliation="institution")
+    written = pl.concat([on_papers, stated], how="diagonal").drop_nulls("affiliation")
+    institutions, named = identify_institutions(written["affiliation"])
+    affiliations = written.join(named, on="affiliation").select("person", "institution", "paper", "time")
+    return institutions, affiliations.unique().sort("person", "paper", "institution")
+
+
+def _start_of_year() -> pl.Expr:
+    return pl.date(pl.col("year"), 1, 1).dt.epoch("s").cast(pl.Float64)

@@ -1,0 +1,16 @@
+"""How long work reports its progress without knowing who is watching."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+Step = TypeVar("Step")
+
+
+class Progress(Protocol):
+    """Yields `steps` unchanged, and may show how far the work has come."""
+
+    def __call__(self, steps: Iterable[Step], label: str, total: int | None = None) -> Iterable[Step]: ...
+
+
+def silent(steps: Iterable[Step], label: str, total: int | None = None) -> Iterable[Step]:
+    return steps
