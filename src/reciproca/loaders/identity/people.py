@@ -20,15 +20,18 @@ class Identities:
 
 def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
     """A reference means the profile with that id; else the only one with that name, ORCID or address."""
+    author_slots = author_slots.with_columns(pl.coalesce("person", "name", "orcid")).drop_nulls("person")
     profiles = TABLES["people"].current(facts["people"])
     mentions = [rows[c] for rows in facts.values() for c in PERSON_COLUMNS if c in rows.columns]
     references = pl.concat([m.unique() for m in [*mentions, author_slots["person"]]]).drop_nulls().unique()
 
-    own_id = pl.when(pl.col("person") == pl.col("name")).then(name_key(pl.col("name"))).otherwise("person")
+    is_named = (pl.col("person") == pl.col("name")) & pl.col("site").is_null()
+    own_id = pl.when(is_named).then(name_key(pl.col("name"))).otherwise("person")
     profiles = profiles.with_columns(id=own_id)
     claims = (
         pl.concat(
-            profiles.select("id", key=name_key(pl.col(column))) for column in ("person", "name", "orcid", "email")
+            profiles.filter(pl.col("site").is_null()).select("id", key=name_key(pl.col(column)))
+            for column in ("person", "name", "orcid", "email")
         )
         .drop_nulls()
         .unique()
@@ -47,11 +50,16 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
         aliases.group_by("id")
         .agg(spelling=pl.col("alias").first())
         .join(details.drop("person"), on="id", how="left")
+        .join(author_slots.group_by(spelling="person").agg(written=pl.col("name").min()), on="spelling", how="left")
         .with_columns(
-            name=pl.coalesce("name", given_name_first(pl.col("spelling"))),
+            name=pl.coalesce(
+                "name",
+                pl.col("id").str.strip_prefix(pl.col("site") + ":"),
+                given_name_first(pl.coalesce("written", "spelling")),
+            ),
             has_profile=pl.col("has_profile").fill_null(False),
         )
-        .drop("spelling")
+        .drop("spelling", "written")
         .sort("id")
     )
     rows = people.select("id", person=pl.int_range(pl.len(), dtype=pl.Int32))
