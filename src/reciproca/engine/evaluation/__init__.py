@@ -1,0 +1,1 @@
+"""Offline evaluation on time splits."""

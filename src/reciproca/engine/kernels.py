@@ -1,0 +1,150 @@
+"""What the numba kernels share: scratch space, selection of the best few, and threads."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from reciproca.engine.arrays import Array, Rows, Scores
+from reciproca.progress import Progress, silent
+
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+Keys = NDArray[np.int64]
+
+THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_LOW_HALF = 0xFFFFFFFF
+
+
+def kernel(function: Function) -> Function:
+    """Compiled once per install, and free of the GIL, so that plain threads run it in parallel."""
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+class Totals(NamedTuple):
+    """One sparse row being added up: a dense array of sums, and the columns in use. Reused row after row."""
+
+    sums: Scores
+    touched: NDArray[np.uint32]
+    keys: Keys
+
+    @classmethod
+    def over(cls, size: int) -> "Totals":
+        return cls(np.zeros(size, np.float32), np.empty(size + 1, np.uint32), np.empty(size + 1, np.int64))
+
+
+@kernel
+def add_rows(totals: Totals, count: int, matrix: Rows, rows: Array, weights: Scores) -> int:
+    """Add some weighted rows, all positive, to totals that have `count` columns in use. Returns the new count."""
+    sums, touched = totals.sums, totals.touched
+    starts, columns, values = matrix
+    used = np.uint64(count)
+    for i in range(len(rows)):
+        weight = weights[i]
+        for cell in range(np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])):
+            column = columns[cell]
+            touched[used] = column
+            used += np.uint64(sums[column] == 0)  # no branch: it would be mispredicted half the time
+            sums[column] += weight * values[cell] + np.float32(1e-35)
+    return np.int64(used)  # type: ignore[return-value]
+
+
+@kernel
+def clear(totals: Totals, count: int) -> None:
+    for column in totals.touched[:count]:
+        totals.sums[column] = 0
+
+
+@kernel
+def row_of(matrix: Rows, row: int) -> tuple[Array, Scores]:
+    start, end = matrix.starts[row], matrix.starts[row + 1]
+    return matrix.columns[start:end], matrix.values[start:end]
+
+
+@kernel
+def cell_of(matrix: Rows, row: int, column: int) -> float:
+    """The value in one cell, or 0."""
+    low, high = matrix.starts[row], matrix.starts[row + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if matrix.columns[middle] == column:
+            return matrix.values[middle]
+        if matrix.columns[middle] < column:
+            low = middle + 1
+        else:
+            high = middle
+    return np.float32(0)  # type: ignore[return-value]
+
+
+@kernel
+def pack(score: Any, column: Any) -> Any:
+    """One integer that orders by a positive score, and then puts the lower column first."""
+    return (np.int64(np.float32(score).view(np.int32)) << 32) | (_LOW_HALF - np.int64(column))
+
+
+@kernel
+def unpack(keys: Keys, columns: Array, scores: Scores) -> None:
+    for i in range(len(keys)):
+        columns[i] = _LOW_HALF - (keys[i] & _LOW_HALF)
+        scores[i] = np.int32(keys[i] >> 32).view(np.float32)
+
+
+@kernel
+def largest(keys: Keys, k: int) -> Keys:
+    """The k largest of some distinct keys, in no order: a quickselect in place, without branches."""
+    low, high = 0, len(keys)
+    while low < k < high:
+        _move_median_last(keys, low, high)
+        pivot, split = keys[high - 1], np.uint64(low)
+        for i in range(np.uint64(low), np.uint64(high)):
+            key = keys[i]
+            keys[i] = keys[split]
+            keys[split] = key
+            split += np.uint64(key >= pivot)
+        if np.int64(split) <= k:
+            low = np.int64(split)  # type: ignore[assignment]
+        else:
+            high = np.int64(split) - 1  # type: ignore[assignment]
+    return keys[:k]
+
+
+@kernel
+def _move_median_last(keys: Keys, low: int, high: int) -> None:
+    middle, last = (low + high) >> 1, high - 1
+    if (keys[low] < keys[middle]) == (keys[middle] < keys[last]):
+        keys[middle], keys[last] = keys[last], keys[middle]
+    elif (keys[middle] < keys[low]) == (keys[low] < keys[last]):
+        keys[low], keys[last] = keys[last], keys[low]
+
+
+@kernel
+def ranked(keys: Keys, k: int) -> Keys:
+    """The k largest keys, largest first. An insertion sort wins for short lists, and compiles quickly."""
+    best = largest(keys, k)
+    for i in range(1, len(best)):
+        key, place = best[i], i
+        while place > 0 and best[place - 1] < key:
+            best[place] = best[place - 1]
+            place -= 1
+        best[place] = key
+    return best
+
+
+def in_blocks(
+    work: Callable[[Array], Result], items: Array, size: int, label: str = "", progress: Progress = silent
+) -> Iterator[Result]:
+    """`work` on each block of `items`, on every core, with the results in order."""
+    blocks = [items[start : start + size] for start in range(0, max(len(items), 1), size)]
+    if len(blocks) == 1:
+        yield work(blocks[0])
+        return
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        yield from progress(pool.map(work, blocks), label, len(blocks))
+    finally:
+        pool.shutdown(cancel_futures=True)
