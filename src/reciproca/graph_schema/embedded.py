@@ -11,7 +11,7 @@ import polars as pl
 
 from reciproca.errors import StoreError
 from reciproca.graph_schema.facts import FLAG, FORMAT_VERSION, INTEGER, SECONDS, TABLES, TEXT, Table
-from reciproca.graph_schema.store import Change, Head, Store, require_known_format
+from reciproca.graph_schema.store import Change, Head, Store, no_database, require_known_format
 
 FILE_NAME = "graph.sqlite"
 WRITER_PATIENCE_SECONDS = 600
@@ -26,13 +26,13 @@ class EmbeddedStore(Store):
         self._idle: list[sqlite3.Connection] = []
         self.cache_folder = folder / "cache"
         if not (create or (folder / FILE_NAME).is_file()):
-            raise self._absent()
+            raise no_database(folder)
         with self._connection() as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             require_known_format(version, str(folder))
             if version == 0:
                 if not create:
-                    raise self._absent()
+                    raise no_database(folder)
                 _create_tables(connection)
             self._id: str = connection.execute("SELECT id FROM store").fetchone()[0]
 
@@ -54,18 +54,14 @@ class EmbeddedStore(Store):
             while rows := cursor.fetchmany(ROWS_PER_CHUNK):
                 yield pl.DataFrame(rows, schema=as_read, orient="row").cast(pl.Schema(table.stored_columns))
 
-    def commit(self, changes: Iterable[Change], *, live: bool = False) -> None:
+    def commit(self, changes: Iterable[Change], *, live: bool = False, copy_of: Head | None = None) -> None:
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
-            revision = connection.execute(
-                "INSERT INTO batches (live, time) VALUES (?, ?)", (live, time.time())
-            ).lastrowid
+            revision = self.head().revision + 1
             written = erased = 0
             for change in changes:
                 if change.added is not None:
-                    rows = change.added.with_columns(
-                        revision=revision, ordinal=pl.int_range(written, written + change.added.height)
-                    )
+                    rows = change.addressed(revision, written)
                     marks = ", ".join("?" * rows.width)
                     insert = f"INSERT INTO {change.table.name} ({_quoted(rows.columns)}) VALUES ({marks})"
                     connection.executemany(insert, rows.iter_rows())
@@ -74,7 +70,12 @@ class EmbeddedStore(Store):
                     delete = f"DELETE FROM {change.table.name} WHERE revision = ? AND ordinal = ?"
                     connection.executemany(delete, change.removed.iter_rows())
                     erased += change.removed.height
-            connection.execute("COMMIT" if written or erased else "ROLLBACK")
+            if written or erased:
+                batches = {copy_of.revision: True, copy_of.settled: False} if copy_of else {revision: live}
+                connection.executemany(
+                    "INSERT INTO batches VALUES (?, ?, ?)", [(*batch, time.time()) for batch in batches.items()]
+                )
+                connection.execute("COMMIT")
             if erased:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds erased rows
 
@@ -105,12 +106,6 @@ class EmbeddedStore(Store):
         )
         connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
         return connection
-
-    def _absent(self) -> StoreError:
-        return StoreError(
-            f"There is no database at {self._folder}. Create one with `reciproca import FILE`, "
-            "or name another with --db."
-        )
 
 
 def _quoted(columns: Iterable[str]) -> str:

@@ -33,6 +33,13 @@ class Change:
     added: pl.DataFrame | None = None
     removed: pl.DataFrame | None = None
 
+    def addressed(self, revision: int, first_ordinal: int) -> pl.DataFrame:
+        """The added rows as they are stored. Rows copied from another store keep their addresses."""
+        rows = self.added if self.added is not None else pl.DataFrame(schema=self.table.stored_columns)
+        if "revision" not in rows.columns:
+            rows = rows.with_columns(revision=revision, ordinal=pl.int_range(pl.len()) + first_ordinal)
+        return rows.select(pl.col(name).cast(kind) for name, kind in self.table.stored_columns.items())
+
 
 @dataclass
 class Tally:
@@ -55,8 +62,11 @@ class Store(ABC):
         """Chunks of the stored rows whose revision is in (after, through], oldest first."""
 
     @abstractmethod
-    def commit(self, changes: Iterable[Change], *, live: bool = False) -> None:
-        """Write one batch. `changes` is consumed while other writers wait; no changes, no batch."""
+    def commit(self, changes: Iterable[Change], *, live: bool = False, copy_of: Head | None = None) -> None:
+        """Write one batch. `changes` is consumed while other writers wait; no changes, no batch.
+
+        With `copy_of`, the batch is the whole of another store, whose revisions this one takes over.
+        """
 
     @abstractmethod
     def close(self) -> None: ...
@@ -92,6 +102,31 @@ class Store(ABC):
         if not tally.removed:
             raise NotFoundError(f"No source is labelled {source!r}. `reciproca sources` lists them.")
         return tally
+
+    def copy_from(self, other: "Store") -> Counter[str]:
+        """Become a copy of `other`, all at once. Returns the number of rows in each table."""
+        head, copied = other.head(), Counter[str]()
+
+        def everything() -> Iterator[Change]:
+            if self.head().revision:
+                if not self._holds_the_same_as(other):  # else a copy was cut short after this step
+                    raise StoreError("The target already holds a database. Copy to a new folder or an empty server.")
+                return
+            for table in TABLES.values():
+                for rows in other.scan(table, 0, head.revision):
+                    copied[table.name] += rows.height
+                    yield Change(table, added=rows)
+            if other.head().settled != head.settled:
+                raise StoreError("An import changed the database during the copy, so nothing was copied. Try again.")
+
+        self.commit(everything(), copy_of=head)
+        return copied
+
+    def _holds_the_same_as(self, other: "Store") -> bool:
+        revision = self.head().revision
+        return revision == other.head().revision and all(
+            self.rows(table, 0, revision).equals(other.rows(table, 0, revision)) for table in TABLES.values()
+        )
 
     def _news(self, chunks: Iterable[Facts], replace: Collection[str], tally: Tally) -> Iterator[Change]:
         revision = self.head().revision
@@ -135,6 +170,12 @@ def _digests(table: Table) -> list[pl.Expr]:
         return high * pl.lit(2**64, pl.UInt128) + low
 
     return [digest(table.key).alias("key"), digest(table.columns).alias("row")]
+
+
+def no_database(where: object) -> StoreError:
+    return StoreError(
+        f"There is no database at {where}. Create one with `reciproca import FILE`, or name another with --db."
+    )
 
 
 def require_known_format(version: int, where: str) -> None:
