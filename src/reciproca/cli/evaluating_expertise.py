@@ -1,0 +1,5 @@
+"""`evaluate expertise` and `evaluate study`."""
+
+import typer
+
+evaluations = typer.Typer()
