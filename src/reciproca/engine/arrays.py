@@ -74,3 +74,8 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
 
 def unit_rows(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, ratio(1, np.sqrt(matrix.power(2).sum(axis=1))))
+
+
+def with_empty_row(matrix: Sparse) -> Sparse:
+    starts = np.append(matrix.indptr, matrix.indptr[-1])
+    return sp.csr_array((matrix.data, matrix.indices, starts), shape=(matrix.shape[0] + 1, matrix.shape[1]))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Sparse, binary, incidence, row_counts, transposed
+from reciproca.engine.arrays import Sparse, binary, incidence, ratio, row_counts, transposed, with_values
 
 # Authors of a larger paper rarely all know each other, and their pairs would flood the network.
 LARGEST_TEAM = 50
@@ -86,3 +86,8 @@ class ContactNetwork:
     def matrix(self, pairs: pl.DataFrame) -> Sparse:
         size = self._wrote.shape[0]
         return incidence(pairs["sender"], pairs["recipient"], (size, size))
+
+
+def by_rarity(links: Sparse) -> Sparse:
+    """Symmetric links, each valued 1 ÷ log(its column's degree), as Adamic-Adar counts a go-between."""
+    return with_values(links, ratio(1, np.log(row_counts(links)[links.indices])))

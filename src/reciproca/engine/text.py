@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Sparse, summed, unit_rows, with_values
+from reciproca.engine.arrays import Mask, Sparse, summed, unit_rows, with_values
 from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import InputError
 
 # A library this large can do without the words that only one text uses.
 PRUNED_ABOVE_TEXTS = 500
@@ -52,6 +53,21 @@ def documents(snapshot: Snapshot) -> pl.Series:
     return pl.concat([papers.to_series(), snapshot.people["interests"]]).fill_null("")
 
 
+def mentions(texts: pl.Series, phrase: str) -> Mask:
+    """Which texts have every word of the phrase, whatever its case, accents or number."""
+    wanted = _word_counts(pl.Series([phrase])).select(_term(pl.col("word")).unique()).to_series()
+    if wanted.is_empty():
+        raise InputError(f"{phrase!r} has no words to look for.")
+    plain = pl.select(_unaccented(pl.lit(texts).str.normalize("NFKC").str.to_lowercase())).to_series()
+    stems = (plain.str.contains(term.removesuffix("y"), literal=True) for term in wanted)
+    likely = pl.select(pl.all_horizontal(stems)).to_series().arg_true()  # spares splitting every text
+    terms = _word_counts(texts.gather(likely)).select("text", _term(pl.col("word"))).unique()
+    complete = terms.filter(pl.col("word").is_in(wanted.implode())).filter(pl.len().over("text") == wanted.len())
+    found = np.zeros(texts.len(), dtype=bool)
+    found[likely.gather(complete["text"]).to_numpy()] = True
+    return found
+
+
 def _word_counts(texts: pl.Series) -> pl.DataFrame:
     """text, word, count. Chinese and Japanese have no spaces, so they give each pair of adjacent characters."""
 
@@ -69,8 +85,11 @@ def _word_counts(texts: pl.Series) -> pl.DataFrame:
 
 def _term(word: pl.Expr) -> pl.Expr:
     """Without accents or an English plural ending."""
-    plain = word.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
-    return plain.str.replace(r"^(.{2,})ies$", "${1}y").str.replace(r"^(.{2,}[^siu])s$", "$1")
+    return _unaccented(word).str.replace(r"^(.{2,})ies$", "${1}y").str.replace(r"^(.{2,}[^siu])s$", "$1")
+
+
+def _unaccented(text: pl.Expr) -> pl.Expr:
+    return text.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
 
 
 def _matrix(used: pl.DataFrame, vocabulary: pl.DataFrame, height: int) -> Sparse:
