@@ -10,6 +10,7 @@ import polars as pl
 
 from reciproca.engine.arrays import Positions, Sparse, incidence
 from reciproca.engine.network import ContactNetwork
+from reciproca.engine.totals import totals_before
 
 # A column with one of these names holds row numbers of the table named here.
 POINTS_TO = {
@@ -21,13 +22,15 @@ POINTS_TO = {
     "paper": "papers",
     "cited": "papers",
     "institution": "institutions",
+    "question": "questions",
+    "answer": "answers",
 }
 
 # Without a date, these describe today. An employer often follows a collaboration, so it would leak.
 _TODAY_UNLESS_DATED = ("affiliations", "grants")
 
 # These say something about people, but not that they had appeared yet.
-_NOT_ACTIVITY = ("aliases", "conflicts")
+_NOT_ACTIVITY = ("aliases", "conflicts", "pairings", "user_totals", "invitations")
 
 # These exist as soon as a fact points to them.
 _KNOWN_BY_MENTION = ("people", "institutions")
@@ -36,6 +39,8 @@ _KNOWN_BY_MENTION = ("people", "institutions")
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     """Tables with an `id` are sorted by it, so row numbers break ties the same way on every run.
+
+    Questions and answers are sorted by time first, and live ones follow in the order they came.
 
     `time` is in seconds, and null where the source gave none.
     """
@@ -62,6 +67,24 @@ class Snapshot:
     """sender (who declined), recipient, time, occurrence"""
     conflicts: pl.DataFrame
     """first, second, reason"""
+    pairings: pl.DataFrame
+    """round, first, second, time: who was introduced to whom"""
+    questions: pl.DataFrame
+    """id ("SITE:ID"), site, person (the asker, or null), title, body (may be HTML), tags, time, score, closed,
+    closed_time"""
+    answers: pl.DataFrame
+    """id ("SITE:ID"), site, question (null for an orphan), person (or null), body, time, score, accepted,
+    accepted_time"""
+    reactions: pl.DataFrame
+    """person, question, kind (view, comment or favourite), time. A comment on an answer counts for its question."""
+    votes: pl.DataFrame
+    """question or answer (the other is null), value (1 or -1), time"""
+    badges: pl.DataFrame
+    """person, name, grade (1 gold, 2 silver, 3 bronze), time"""
+    user_totals: pl.DataFrame
+    """person, reputation, views, up_votes, down_votes: as of the dump. Of the past, only reputation is known."""
+    invitations: pl.DataFrame
+    """question, person, time"""
 
     @property
     def size(self) -> int:
@@ -100,6 +123,7 @@ class Snapshot:
             if "time" in rows.columns:
                 earlier = (pl.col("time") < time).fill_null(name not in _TODAY_UNLESS_DATED)
                 tables = _keep(tables, name, tables[name].select(earlier).to_series())
+        tables |= totals_before(tables, self.tables, time)
         profiled = pl.col("has_profile") & (pl.col("profile_time") < time).fill_null(True)
         tables["people"] = tables["people"].with_columns(
             has_profile=profiled, interests=pl.when(profiled).then("interests")

@@ -69,6 +69,10 @@ class Table:
 
 
 _MESSAGE = {"sender": TEXT, "recipient": TEXT, "time": SECONDS, "occurrence": INTEGER}
+_ON_SITE = {"site": TEXT, "id": TEXT}  # each Q&A site numbers its own posts, votes and badges
+
+# The Q&A site of an import that names none.
+DEFAULT_SITE = "site"
 
 TABLES = {
     table.name: table
@@ -109,6 +113,38 @@ TABLES = {
         Table("contacts", _MESSAGE, {}),
         Table("declines", _MESSAGE, {}),
         Table("conflicts", {"first": TEXT, "second": TEXT}, {"reason": TEXT}),
+        Table("pairings", {"round": TEXT, "first": TEXT, "second": TEXT}, {"time": SECONDS}),
+        Table(
+            "questions",
+            _ON_SITE,
+            {
+                "person": TEXT,
+                "title": TEXT,
+                "body": TEXT,
+                "tags": TEXTS,
+                "time": SECONDS,
+                "score": INTEGER,
+                "accepted_answer": TEXT,  # empty, not null, to say that there is none
+                "closed": FLAG,
+                "closed_time": SECONDS,
+            },
+        ),
+        Table(
+            "answers",
+            _ON_SITE,
+            {"question": TEXT, "person": TEXT, "body": TEXT, "time": SECONDS, "score": INTEGER, "accepted": FLAG},
+        ),
+        # A view, comment or favourite. `post` is a question or, failing that, an answer.
+        Table("reactions", {"site": TEXT, "post": TEXT, "person": TEXT, "kind": TEXT, "time": SECONDS}, {}),
+        Table("votes", _ON_SITE, {"post": TEXT, "kind": TEXT, "time": SECONDS}),  # up, down or accept
+        Table("badges", _ON_SITE, {"person": TEXT, "name": TEXT, "grade": INTEGER, "time": SECONDS}),
+        # As they stood on the day of a dump.
+        Table(
+            "user_totals",
+            {"person": TEXT},
+            {"reputation": INTEGER, "views": INTEGER, "up_votes": INTEGER, "down_votes": INTEGER},
+        ),
+        Table("invitations", {"site": TEXT, "question": TEXT, "person": TEXT}, {"time": SECONDS}),
         Table("opt_outs", {"person": TEXT}, {"opted_out": FLAG}),
         # The operator's word on who is who. `subject` and `other` are references, or hashes of them.
         Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {"detail": TEXT}),

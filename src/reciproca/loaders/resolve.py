@@ -10,11 +10,13 @@ from reciproca.loaders.identity.institutions import identify_institutions
 from reciproca.loaders.identity.names import folded
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import Identities, identify_people
+from reciproca.loaders.resolve_posts import resolve_posts, with_live_posts, with_site_users
 
 _MESSAGE_TABLES = ("contacts", "declines")
 
 
 def resolve(facts: Facts) -> Snapshot:
+    facts = with_site_users(facts)
     library = identify_papers(facts)
     identities = identify_people(facts, library.author_slots)
     aliases = identities.aliases
@@ -31,6 +33,7 @@ def resolve(facts: Facts) -> Snapshot:
     ).with_columns(opted_out=False)
     grants = _located(TABLES["grants"].current(facts["grants"]), aliases)
     conflicts = _located(TABLES["conflicts"].current(facts["conflicts"]), aliases)
+    pairings = _located(TABLES["pairings"].current(facts["pairings"]), aliases)
     return Snapshot(
         people=_with_opt_outs(people, facts, aliases),
         aliases=aliases,
@@ -41,6 +44,8 @@ def resolve(facts: Facts) -> Snapshot:
         citations=library.citations,
         grants=grants.select("id", "person", "title", "level", time=_start_of_year()).sort("id", "person"),
         conflicts=conflicts.sort("first", "second"),
+        pairings=pairings.sort("round", "first", "second"),
+        **resolve_posts(facts, aliases),
         **{name: _messages(facts, name, aliases) for name in _MESSAGE_TABLES},
     )
 
@@ -53,8 +58,11 @@ def with_live_events(snapshot: Snapshot, facts: Facts) -> Snapshot:
             rows, known = _messages(facts, name, snapshot.aliases), snapshot.tables[name]
             known = known.filter(pl.col("sender").is_in(rows["sender"].implode()))
             events[name] = rows.join(known, on=rows.columns, how="anti", nulls_equal=True, maintain_order="left")
+    if not facts["pairings"].is_empty():
+        rows = _located(TABLES["pairings"].current(facts["pairings"]), snapshot.aliases)
+        events["pairings"] = rows.join(snapshot.pairings, on=TABLES["pairings"].key, how="anti", maintain_order="left")
     people = _with_opt_outs(snapshot.people, facts, snapshot.aliases)
-    return replace(snapshot.extended(events), people=people)
+    return replace(snapshot.extended(events), people=people, **with_live_posts(snapshot, facts))
 
 
 def _located(rows: pl.DataFrame, aliases: pl.DataFrame) -> pl.DataFrame:

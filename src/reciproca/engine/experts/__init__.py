@@ -1,0 +1,27 @@
+"""Models that find the people to ask. Each is imported only when it is named."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from reciproca.errors import InputError
+
+if TYPE_CHECKING:
+    from reciproca.engine.experts.contract import ExpertModel
+
+DEFAULT_MODEL = "router"
+
+MODELS = {
+    "router": "router.Router",
+    "svdpp": "published.svdpp.Svdpp",
+    "fm": "published.fm.FactorizationMachine",
+    "arib": "published.arib.Arib",
+    "edqau": "published.edqau.Edqau",
+}
+
+
+def expert_model(name: str | None = None) -> "type[ExpertModel[Any]]":
+    path = MODELS.get((name or DEFAULT_MODEL).strip().lower())
+    if path is None:
+        raise InputError(f"No model of experts is called {name!r}. The models: {', '.join(MODELS)}.")
+    module, _, model = path.rpartition(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), model)

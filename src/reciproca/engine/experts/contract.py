@@ -1,0 +1,53 @@
+"""What every model of experts does: fit on a snapshot, then score a batch of questions."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from reciproca.engine.arrays import Positions, Scores
+from reciproca.engine.model import Model, Settings
+from reciproca.engine.snapshot import Snapshot
+
+# A batch of questions to route. `person` is the asker's row in the model's snapshot. All but `tags` may be null.
+QUESTION_SCHEMA = pl.Schema(
+    {"title": pl.String(), "body": pl.String(), "tags": pl.List(pl.String), "person": pl.Int32(), "time": pl.Float64()}
+)
+
+_MARKUP = r"</?[a-zA-Z][^<>]*>|&(?:[a-zA-Z]+|#\w+);"
+
+
+class ExpertModel(Model[Settings]):
+    """Subclasses write `learn` and `score`. Who may be asked is not their concern: see `ranking.py`."""
+
+    @cached_property
+    def candidates(self) -> Positions:
+        """The people whom `score` scores, in ascending order. By default, everyone who has answered."""
+        return np.unique(self.snapshot.answers["person"].drop_nulls().to_numpy()).astype(np.int32)
+
+    def score(self, questions: pl.DataFrame) -> Scores:
+        """Questions × candidates: any finite numbers, higher for a better person to ask.
+
+        `questions` has the columns of `QUESTION_SCHEMA`. A row's scores depend on no other row.
+        Several threads may call this at once.
+        """
+        raise NotImplementedError
+
+    def caught_up(self, snapshot: Snapshot) -> Self:
+        """The model with live events laid over it, unrefitted. `snapshot` has its people, and more posts."""
+        return self
+
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame | None:
+        """Why each of questions × k `people` was chosen, row by row, if the model can say."""
+        return None
+
+
+def without_markup(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_MARKUP, " ")
+
+
+def question_texts(questions: pl.DataFrame) -> pl.Series:
+    """Title, body and tags as plain text, for a batch or for the questions of a snapshot."""
+    parts = pl.col("title"), without_markup(pl.col("body")), pl.col("tags").list.join(" ")
+    return questions.select(text=pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series().fill_null("")

@@ -1,0 +1,54 @@
+"""A Stack Exchange dump as it is published: XML files in a 7z archive."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+
+from reciproca.errors import InputError
+from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.files import FileReport, InputFile, files_in
+from reciproca.loaders.formats import Format, stack_exchange_xml
+from reciproca.loaders.stack_exchange import KIND, TABLES
+
+# Real dumps shrink about fivefold.
+MOST_EXPANSION = 1000
+
+_WANTED = [f"{table.name}.xml" for table in TABLES.values() if table.to_facts]
+
+
+def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
+    with tempfile.TemporaryDirectory(prefix="reciproca-") as folder:
+        _unpack(file.path, folder)
+        for path in files_in(Path(folder)):
+            member, before = InputFile(path, file.options), report.records
+            if not stack_exchange_xml.FORMAT.recognises(member):
+                raise InputError(f"its {path.name} is not a table of a Stack Exchange dump.")
+            yield from stack_exchange_xml.read(member, report)
+            report.notes.append(f"{path.name}: {report.records - before:,} records")
+    report.kind = f"{KIND} dump"
+
+
+def _unpack(path: Path, folder: str) -> None:
+    import py7zr
+
+    try:
+        with py7zr.SevenZipFile(path) as archive:
+            members = [m for m in archive.list() if m.is_file and PurePath(m.filename).name.lower() in _WANTED]
+            size = sum(member.uncompressed for member in members)
+            if not members:
+                raise InputError("the archive holds no Stack Exchange dump. Unpack it, and import its files.")
+            if size > MOST_EXPANSION * path.stat().st_size:
+                raise InputError(f"the archive would grow over {MOST_EXPANSION}-fold, which no real dump does.")
+            if size > shutil.disk_usage(folder).free:
+                raise InputError(
+                    f"unpacking needs {size / 1e9:.1f} GB in {tempfile.gettempdir()}. Set TMPDIR to a larger disk."
+                )
+            archive.extract(folder, [member.filename for member in members])
+    except (py7zr.exceptions.ArchiveError, py7zr.PasswordRequired, py7zr.exceptions.AbsolutePathError) as error:
+        raise InputError(
+            f"the archive is damaged, cut short or locked ({type(error).__name__}). Download it again."
+        ) from error
+
+
+FORMAT = Format(KIND, lambda file: file.head_bytes.startswith(b"7z\xbc\xaf\x27\x1c"), read, priority=1)
