@@ -1,11 +1,18 @@
-"""Join the references that sources use into people."""
+"""From joined mentions and bare references to people, each with an id, a name and a profile."""
 
 from dataclasses import dataclass
 
 import polars as pl
 
 from reciproca.graph_schema.facts import PERSON_COLUMNS, TABLES, Facts
+from reciproca.loaders.identity.clusters import Clusters, row_numbers
+from reciproca.loaders.identity.decisions import Decision, decided
+from reciproca.loaders.identity.institutions import without_addresses
+from reciproca.loaders.identity.joining import join_mentions, links_between
+from reciproca.loaders.identity.mentions import Rank, find_mentions, reference_rank
 from reciproca.loaders.identity.names import given_name_first, name_key
+
+_NODE, _HANDLE, _RANK, _NAME = pl.col("node"), pl.col("handle"), pl.col("rank"), pl.col("name")
 
 
 @dataclass(frozen=True)
@@ -13,57 +20,165 @@ class Identities:
     people: pl.DataFrame
     """id, name, and the columns of their profile, sorted by id"""
     aliases: pl.DataFrame
-    """alias, person (a row of `people`): every reference in the facts"""
+    """alias, person (a row of `people`): every reference in the facts, every id, and every former id"""
     authorships: pl.DataFrame
     """paper, position, person (a row of `people`), name, affiliation"""
+    mentions: pl.DataFrame
+    """As `find_mentions` gives them, with `owner`: the row of `people` that each was given to"""
 
 
 def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
-    """A reference means the profile with that id; else the only one with that name, ORCID or address."""
-    author_slots = author_slots.with_columns(pl.coalesce("person", "name", "orcid")).drop_nulls("person")
     profiles = TABLES["people"].current(facts["people"])
-    mentions = [rows[c] for rows in facts.values() for c in PERSON_COLUMNS if c in rows.columns]
-    references = pl.concat([m.unique() for m in [*mentions, author_slots["person"]]]).drop_nulls().unique()
+    mentions, handles = join_mentions(facts, find_mentions(facts, author_slots, profiles))
+    columns = [rows[c].unique() for rows in facts.values() for c in PERSON_COLUMNS if c in rows.columns]
+    references = pl.concat(columns).drop_nulls().unique().to_frame("reference")
+    handles = _with_references(handles, mentions, references, profiles)
 
-    is_named = (pl.col("person") == pl.col("name")) & pl.col("site").is_null()
-    own_id = pl.when(is_named).then(name_key(pl.col("name"))).otherwise("person")
-    profiles = profiles.with_columns(id=own_id)
-    claims = (
-        pl.concat(
-            profiles.filter(pl.col("site").is_null()).select("id", key=name_key(pl.col(column)))
-            for column in ("person", "name", "orcid", "email")
-        )
-        .drop_nulls()
-        .unique()
-        .filter(pl.len().over("key") == 1)
-    )
-    aliases = (
-        pl.DataFrame({"alias": references})
-        .with_columns(key=name_key(pl.col("alias")))
-        .join(profiles.select(alias="person", stated="id"), on="alias", how="left")
-        .join(claims, on="key", how="left")
-        .select("alias", id=pl.coalesce("stated", "id", "key"))
-        .sort("alias")
-    )
-    details = profiles.group_by("id").agg(pl.all().last(ignore_nulls=True), has_profile=True)
+    merges = decided(facts, Decision.MERGE)
+    merged = Clusters(handles.select(_NODE.max().fill_null(-1)).item() + 1)
+    merged.join(links_between(merges, handles))
+    mentions, handles = merged.lifted(mentions), merged.lifted(handles)
+
+    authorships = _authorships(mentions)
+    referred = handles.join(references, left_on="handle", right_on="reference")
+    present = handles.filter(_NODE.is_in(pl.concat([authorships["node"], referred["node"]]).implode()))
+    kept = _HANDLE.is_in(merges["subject"].implode()) & ~_HANDLE.is_in(merges["other"].implode())
+    ids = _best(present, _RANK != Rank.USER_ID, ~kept, "rank", "year", "handle").sort("handle")
+    rows = ids.select("node", person=row_numbers())
+
+    def numbered(table: pl.DataFrame) -> pl.DataFrame:
+        return table.join(rows, on="node", maintain_order="left").drop("node")
+
+    profiles = profiles.join(handles.select("node", "rank", person="handle"), on="person")
     people = (
-        aliases.group_by("id")
-        .agg(spelling=pl.col("alias").first())
-        .join(details.drop("person"), on="id", how="left")
-        .join(author_slots.group_by(spelling="person").agg(written=pl.col("name").min()), on="spelling", how="left")
-        .with_columns(
-            name=pl.coalesce(
-                "name",
-                pl.col("id").str.strip_prefix(pl.col("site") + ":"),
-                given_name_first(pl.coalesce("written", "spelling")),
-            ),
-            has_profile=pl.col("has_profile").fill_null(False),
-        )
-        .drop("spelling", "written")
-        .sort("id")
+        ids.select("node", id="handle")
+        .join(_details(profiles, mentions, ids), on="node", how="left", maintain_order="left")
+        .join(_names(profiles, mentions, referred), on="node", how="left", maintain_order="left")
+        .with_columns(pl.col("has_profile").fill_null(False), name=pl.coalesce("name", "id"))
     )
-    rows = people.select("id", person=pl.int_range(pl.len(), dtype=pl.Int32))
-    aliases = aliases.join(rows, on="id", maintain_order="left").drop("id")
-    person = pl.col("person").replace_strict(aliases["alias"], aliases["person"], return_dtype=pl.Int32)
-    authorships = author_slots.select("paper", "position", person, "name", "affiliation")
-    return Identities(people, aliases, authorships.unique(["paper", "person"], keep="first", maintain_order=True))
+    return Identities(
+        people.drop("node"),
+        numbered(present.select("node", alias="handle").sort("alias")),
+        numbered(authorships).select("paper", "position", "person", "name", "affiliation"),
+        mentions.join(rows.select("node", owner="person"), on="node", how="left", maintain_order="left"),
+    )
+
+
+def _best(rows: pl.DataFrame, *order: pl.Expr | str, per: str = "node") -> pl.DataFrame:
+    several = pl.col(per).is_duplicated()
+    return pl.concat([rows.remove(several), rows.filter(several).sort(*order, nulls_last=True).unique(per, keep="first")])
+
+
+def _with_references(
+    handles: pl.DataFrame, mentions: pl.DataFrame, references: pl.DataFrame, profiles: pl.DataFrame
+) -> pl.DataFrame:
+    """handle, node, rank, year: every alias. Those without a rank are not fit to be an id.
+
+    A reference means whoever has that handle; else the only one with that name, ORCID or address; else someone new.
+    """
+    first_free = handles.height
+    seats = mentions.filter((_RANK == Rank.SEAT) | pl.col("is_pinned"))
+    years = seats.group_by("handle").agg(pl.col("year").min())
+    site_users = profiles.drop_nulls("site").select(handle="person").sort("handle")
+    known = _added(
+        handles.join(years, on="handle", how="left"),
+        site_users.with_columns(rank=Rank.SITE_USER, node=row_numbers() + first_free),
+        seats.select("node", handle="seat"),
+        mentions.drop_nulls("person").select("node", handle="person").unique().sort("node"),
+    )
+    unknown = references.join(known, left_on="reference", right_on="handle", how="anti")
+    unknown = unknown.with_columns(key=name_key(pl.col("reference")))
+    sole, former = _name_holders(mentions, seats)
+    spelled_out = unknown.filter(pl.col("reference") != pl.col("key"))
+    known = _added(known, sole, former.join(spelled_out, left_on="handle", right_on="key", how="anti"))
+
+    claimed = _added(known, _claims(mentions, unknown["key"])).select("node", key="handle")
+    unknown = unknown.join(claimed, on="key", how="left")
+    new = unknown.filter(_NODE.is_null()).group_by(handle="key").agg(rank=reference_rank(pl.col("reference")).min())
+    new = new.sort("handle").with_columns(node=row_numbers() + first_free + site_users.height)
+    unknown = unknown.join(new.select(key="handle", new="node"), on="key", how="left")
+    return _added(known, new, unknown.select(handle="reference", node=pl.coalesce("node", "new")))
+
+
+def _added(known: pl.DataFrame, *more: pl.DataFrame) -> pl.DataFrame:
+    """With the handles that are not taken yet."""
+    return pl.concat([known, *more], how="diagonal_relaxed").unique("handle", keep="first", maintain_order=True)
+
+
+def _name_holders(mentions: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Whom the key of a full name stands for, as the handle of those whom their sources gave no id.
+
+    Among namesakes it is the one without any id. If there is none, it is only a former id.
+    """
+    identified = mentions.filter((_RANK != Rank.SEAT) | pl.col("is_pinned"))["node"].implode()
+    holders = seats.filter("is_full").group_by("node", handle="key").agg(pl.col("year").min(), papers=pl.len())
+    holders = holders.with_columns(is_identified=_NODE.is_in(identified))
+    holders = _best(holders, "is_identified", -pl.col("papers").cast(pl.Int64), "node", per="handle")
+    has_namesakes = mentions.group_by("key").agg(several=_NODE.min() != _NODE.max()).filter("several")["key"]
+    is_former = pl.col("is_identified") & _HANDLE.is_in(has_namesakes.implode())
+    current = holders.remove(is_former).select("handle", "node", "year", rank=Rank.EXPORTED_NAME)
+    return current, holders.filter(is_former).select("handle", "node")
+
+
+def _claims(mentions: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
+    """handle, node: the wanted keys that describe exactly one person."""
+    if wanted.is_empty():
+        return mentions.select("handle", "node").clear()
+    described = mentions.select("node", "name", "person", "key", "orcid", "email", "paper").with_columns(
+        pl.when(pl.col("paper").is_null()).then(pl.col("person", "email"))
+    )
+    described = described.drop("paper").unique()
+    keys = [name_key(_NAME), name_key(pl.col("person")), pl.col("key"), pl.col("orcid"), pl.col("email")]
+    claims = pl.concat(described.select("node", handle=key) for key in keys).filter(_HANDLE.is_in(wanted.implode()))
+    return claims.unique().filter(pl.len().over("handle") == 1)
+
+
+def _authorships(mentions: pl.DataFrame) -> pl.DataFrame:
+    """One author for each position. Where records disagree, the operator or a source's id decides."""
+    slots = mentions.drop_nulls("paper")
+    place = ["paper", "position"]
+    disputed = pl.len().over(place) > 1
+    by_trust = slots.filter(disputed).sort(~pl.col("is_pinned"), _RANK != Rank.SOURCE_ID, maintain_order=True)
+    values = pl.col("node", "name", "affiliation")
+    settled = by_trust.group_by(place).agg(values.first(ignore_nulls=True))
+    slots = pl.concat([slots.remove(disputed).select(*place, values), settled]).sort(place)
+    slots = slots.with_columns(affiliation=without_addresses(pl.col("affiliation")))
+    return slots.unique(["paper", "node"], keep="first", maintain_order=True)
+
+
+def _details(profiles: pl.DataFrame, mentions: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """Each person's profiles as one, led by the one that has their id."""
+    leading = pl.col("person").is_in(ids["handle"].implode())
+    values = pl.exclude("node", "person", "rank", "name", "time")
+    earliest = pl.when(~pl.col("time").has_nulls()).then(pl.col("time").min())
+    details = profiles.sort(~leading, "rank", "person").group_by("node")
+    details = details.agg(values.first(ignore_nulls=True), time=earliest, has_profile=True)
+    orcids = mentions.drop_nulls("orcid").group_by("node").agg(found=pl.col("orcid").min())
+    details = details.join(orcids, on="node", how="full", coalesce=True)
+    return details.with_columns(orcid=pl.coalesce("orcid", "found")).drop("found")
+
+
+def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFrame) -> pl.DataFrame:
+    """node, name. The user's own spelling is shown as written, and a source's with the given name first."""
+    is_own, is_full = pl.col("is_own"), pl.col("is_full")
+    described = mentions.drop_nulls("name").group_by("node", "name", "is_own", "is_full")
+    described = described.agg(uses=pl.len(), is_profile=pl.col("paper").has_nulls()).select(
+        "node",
+        "uses",
+        name=pl.when(is_own).then(_NAME).otherwise(given_name_first(_NAME)),
+        tier=pl.when(is_full.is_null())
+        .then(8)
+        .when(is_own)
+        .then(2 * ~pl.col("is_profile") + ~is_full)
+        .otherwise(4 + 2 * ~is_full + (_NAME == _NAME.str.to_uppercase())),
+    )
+    bare_id = pl.col("person").str.strip_prefix(pl.col("site") + ":")
+    site_users = profiles.drop_nulls("site").select(
+        "node", name=pl.coalesce("name", bare_id), tier=pl.when(_NAME.is_null()).then(10).otherwise(7)
+    )
+    # A live event names people by id, which is not a spelling to show.
+    is_written = _RANK.is_null() | (_RANK == Rank.USER_ID)
+    written = referred.filter(is_written).select("node", name="handle", tier=9 - _RANK.is_null().cast(pl.Int32) / 2)
+    names = pl.concat([described, site_users, written], how="diagonal_relaxed")
+    order = ["tier", -pl.col("uses").cast(pl.Int64), -_NAME.str.len_bytes().cast(pl.Int64), "name"]
+    return _best(names, *order).select("node", "name")

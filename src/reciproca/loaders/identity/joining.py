@@ -1,0 +1,110 @@
+"""Decide which mentions are one person: by ids, then by the same paper, by full name, and by evidence."""
+
+import polars as pl
+
+from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.identity.clusters import Clusters, marks, row_numbers, sharing, varies
+from reciproca.loaders.identity.decisions import Decision, decided
+from reciproca.loaders.identity.evidence import evident_links, name_marks
+from reciproca.loaders.identity.mentions import Rank
+from reciproca.loaders.identity.names import FROM_A_SOURCE, ORCID
+
+# What one round joins is evidence for the next.
+EVIDENCE_ROUNDS = 2
+
+_NODE, _HANDLE, _KEY = pl.col("node"), pl.col("handle"), pl.col("key")
+
+
+def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The mentions, and every handle with its rank. Both get a `node`, which is the same for one person."""
+    splits = decided(facts, Decision.SPLIT).with_row_index("split").unpivot(index="split", value_name="handle")
+    scopus = _scopus_ids(mentions)
+    named = [
+        mentions.select("handle", "rank"),
+        scopus.select(handle="scopus", rank=pl.lit(Rank.SOURCE_ID)),
+        splits.select("handle", rank=None),
+    ]
+    handles = pl.concat(named, how="vertical_relaxed").group_by("handle").agg(pl.col("rank").min())
+    handles = handles.sort("rank", "handle", nulls_last=True).with_columns(node=row_numbers())
+    node_of = handles.select("handle", "node")
+    mentions = mentions.join(node_of, on="handle", maintain_order="left")
+    clusters = Clusters(handles.height)
+    if not mentions.is_empty():
+        stated = [
+            marks(splits.join(node_of, on="handle"), pl.format("split {}", "split"), "variable"),
+            marks(handles.filter(rank=Rank.USER_ID), "user", "handle"),
+            marks(mentions, "orcid", _orcid()),
+        ]
+        clusters.join(links_between(decided(facts, Decision.MERGE), node_of))
+        clusters.join(links_between(scopus.select(subject="handle", other="scopus"), node_of), pl.concat(stated))
+        clusters.join(sharing(mentions.with_columns(orcid=_orcid()), "orcid"), pl.concat(stated))
+        ids = pl.concat([*stated, marks(handles, _HANDLE.str.extract(FROM_A_SOURCE), "handle")])
+        _join_described(clusters, mentions, ids)
+    return clusters.lifted(mentions), clusters.lifted(handles)
+
+
+def links_between(pairs: pl.DataFrame, node_of: pl.DataFrame) -> pl.DataFrame:
+    """Links (a, b) for the pairs (subject, other) whose ends both stand in `node_of` (handle, node)."""
+    ends = pairs.join(node_of.select(subject="handle", a="node"), on="subject")
+    return ends.join(node_of.select(other="handle", b="node"), on="other").select("a", "b").sort("a", "b")
+
+
+def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFrame) -> None:
+    authors = mentions.drop_nulls("paper")
+    seats = marks(authors, pl.col("paper"), "position")  # two authors of one paper are two people
+    hard = pl.concat([ids, seats])
+    clusters.join(sharing(authors, "paper", "position"), hard)
+    _join_by_address(clusters, mentions, hard)
+
+    # Initials are a spelling of their own only within the user's own tables.
+    spelled = mentions.filter(pl.col("is_full") | pl.col("is_own")).select("node", "key", "paper", "position")
+    spelled = spelled.drop_nulls("key")
+    is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
+    clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
+
+    traits = pl.concat([ids, name_marks(mentions), _own_spellings(mentions)])
+    for _ in range(EVIDENCE_ROUNDS):
+        links = evident_links(clusters.lifted(mentions), clusters.lifted(traits).unique())
+        if links.is_empty():
+            break
+        clusters.join(links, pl.concat([traits, seats]))
+
+    # What could be given to none of several namesakes is one more person of that name.
+    unplaced = clusters.lifted(spelled.filter(is_shared)).join(clusters.lifted(ids), on="node", how="anti")
+    clusters.join(sharing(unplaced, "key"), hard)
+
+
+def _shared_names(clusters: Clusters, spelled: pl.DataFrame, ids: pl.DataFrame) -> pl.Series:
+    """The names that several people are known to have."""
+    spelled = clusters.lifted(spelled).filter(varies("node", "key"))
+    identified = spelled.select("node", "key").unique().join(clusters.lifted(ids), on="node")
+    by_id = identified.filter(varies("node", "key", "kind"))
+    on_one_paper = spelled.filter(varies("position", "key", "paper"), varies("node", "key", "paper"))
+    return pl.concat([by_id["key"], on_one_paper["key"]])
+
+
+def _join_by_address(clusters: Clusters, mentions: pl.DataFrame, hard: pl.DataFrame) -> None:
+    """An address is often an office's, or printed under every author, so the surname must agree too."""
+    written = mentions.with_columns(email=pl.when(rank=Rank.ADDRESS).then(_HANDLE).otherwise("email"))
+    written = written.drop_nulls("email")
+    if not written.is_empty():
+        clusters.join(sharing(written, "email", "block"), hard)
+        holders = clusters.lifted(written)
+        named = pl.col("rank") != Rank.ADDRESS
+        sole = holders.filter(_NODE.filter(named).n_unique().over("email") == 1)
+        clusters.join(sharing(sole, "email"), hard)
+
+
+def _own_spellings(mentions: pl.DataFrame) -> pl.DataFrame:
+    """Authors whom the user's own table spells out in full, and differently, are left for the operator."""
+    return marks(mentions.filter("is_own", pl.col("pair", "paper").is_not_null().pipe(pl.all_horizontal)), "own", "key")
+
+
+def _scopus_ids(mentions: pl.DataFrame) -> pl.DataFrame:
+    """handle, scopus: one person may have several."""
+    listed = mentions.select("handle", scopus=pl.col("scopus_id").str.replace_all(r"\.0\b", "").str.extract_all(r"\d+"))
+    return listed.drop_nulls().explode("scopus").drop_nulls().with_columns(scopus="scopus:" + pl.col("scopus"))
+
+
+def _orcid() -> pl.Expr:
+    return pl.coalesce("orcid", _HANDLE.str.extract(f"^({ORCID})$"))
