@@ -96,7 +96,26 @@ def unpack(keys: Keys, columns: Array, scores: Scores) -> None:
 
 @kernel
 def largest(keys: Keys, k: int) -> Keys:
-    """The k largest of some distinct keys, in no order: a quickselect in place, without branches."""
+    """The k largest of some distinct keys, in no order. The other keys are overwritten."""
+    lanes = max(3 * k, 32)
+    if k == 0 or len(keys) < 2 * lanes:
+        return _quickselect(keys, k)
+    # A knock-out round in vector instructions leaves winners in front. Few losers beat the k-th of those.
+    front = keys[:lanes]
+    for start in range(lanes, len(keys), lanes):
+        rivals = keys[start : start + lanes]
+        for i in range(np.uint64(len(rivals))):
+            front[i], rivals[i] = max(front[i], rivals[i]), min(front[i], rivals[i])
+    bar, kept = _quickselect(front, k).min(), k
+    for key in keys[lanes:]:
+        if key > bar:
+            keys[kept] = key
+            kept += 1
+    return _quickselect(keys[:kept], k)
+
+
+@kernel
+def _quickselect(keys: Keys, k: int) -> Keys:
     low, high = 0, len(keys)
     while low < k < high:
         _move_median_last(keys, low, high)
