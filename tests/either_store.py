@@ -2,12 +2,13 @@
 
 import os
 
+import polars as pl
 import pytest
 from support import require
 
 from reciproca import Community
 
-__all__ = ["address", "neo4j_address", "opened", "outside"]
+__all__ = ["address", "files", "neo4j_address", "opened", "outside", "server", "small"]
 
 
 def scratch_server():
@@ -37,7 +38,7 @@ def outside(db):
 
 @pytest.fixture
 def neo4j_address(outside):
-    return scratch_server()
+    return scratch_server().replace("bolt://", "neo4j://")
 
 
 @pytest.fixture(params=["embedded", "neo4j"])
@@ -52,3 +53,57 @@ def address(request, db, monkeypatch):
 def opened(address):
     with Community(address) as community:
         yield community
+
+
+PEOPLE = """id,name,institution,interests
+ada,Ada Lovelace,University of London,engines
+bo,Bo Chen,Tsinghua University,graphs
+cy,Cy Young,Tsinghua University,
+di,Di Müller,ETH Zurich,
+eve,Eve Quill,ETH Zurich,ciphers
+"""
+CONTACTS = """source,target,time,kind
+ada,bo,1700000001,
+ada,bo,1700000001,
+bo,ada,1700000002,
+ada,cy,1700000003,
+cy,di,1700000004,
+bo,di,1700000005,
+di,bo,1700000006,
+eve,ada,1700000007,decline
+"""
+PAPERS = """id,title,authors,year,venue,references
+p1,Notes on engines,Ada Lovelace;Bo Chen,2020,VIS,
+p2,"Ciphers & <""graphs"">",Di Müller;Eve Quill,2021,VIS,p1
+"""
+QUESTIONS = "id,title,asker,tags,time\n1,How do engines count?,cy,engines;maths,1700000010\n"
+ANSWERS = "id,question,answerer,time,accepted\n2,1,ada,1700000011,yes\n3,1,bo,1700000012,no\n"
+
+
+@pytest.fixture
+def files(write):
+    """A made-up community of five, with something of every kind."""
+    tables = {"people": PEOPLE, "contacts": CONTACTS, "papers": PAPERS, "questions": QUESTIONS, "answers": ANSWERS}
+    tables["grants"] = "id,holder,level,year\ng1,ada;bo,national,2019\n"
+    tables["conflicts"] = "first,second,reason\ncy,eve,supervisor\n"
+    return [write(f"{name}.csv", text) for name, text in tables.items()]
+
+
+@pytest.fixture
+def small(opened, files):
+    opened.import_files(*files)
+    return opened
+
+
+@pytest.fixture
+def server(neo4j_address, files, monkeypatch):
+    """The small community, in Neo4j."""
+    monkeypatch.setenv("RECIPROCA_DB", neo4j_address)
+    with Community(neo4j_address) as community:
+        community.import_files(*files)
+        yield community
+
+
+def contact(sender, recipient, time):
+    """A live event."""
+    return {"contacts": pl.DataFrame({"sender": sender, "recipient": recipient, "time": float(time), "occurrence": 0})}

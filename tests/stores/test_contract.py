@@ -13,7 +13,7 @@ from reciproca.graph_schema.address import is_server, open_store
 from reciproca.graph_schema.facts import FLAG, INTEGER, SECONDS, TABLES, TEXT
 from reciproca.graph_schema.store import Change
 
-AWKWARD = "Zoë \"O'Neil\" \\n\n\t`x` $y {z} 张 🙂 "
+AWKWARD = 'Zoë "O\'Neil" \\n\n\t`x` $y {z} 张 🙂 '
 
 
 @pytest.fixture

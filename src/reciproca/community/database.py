@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
@@ -12,7 +13,8 @@ import polars as pl
 from reciproca.community.cache import Cache
 from reciproca.engine.model import Model
 from reciproca.engine.snapshot import Snapshot
-from reciproca.graph_schema.address import open_store
+from reciproca.errors import StoreError
+from reciproca.graph_schema.address import is_server, open_store
 from reciproca.graph_schema.facts import Facts
 from reciproca.graph_schema.store import Head, Store
 from reciproca.progress import Progress, silent
@@ -68,12 +70,13 @@ class Database:
         self._lock = threading.RLock()
         self._opened: Store | None = None
         self._latest: View | None = None
+        self._published: View | None = None
 
     def close(self) -> None:
         with self._lock:
             if self._opened is not None:
                 self._opened.close()
-            self._opened = self._latest = None
+            self._opened = self._latest = self._published = None
 
     def __enter__(self) -> Self:
         return self
@@ -90,11 +93,21 @@ class Database:
     def _settle(self) -> None:
         """Call after every batch that is not a live event, so that the next command starts at once."""
         self._view()
+        self._publish()
 
     def _record_live(self, events: Facts) -> None:
         """Store events between known people. They count at once, and no model is refitted."""
         labelled = {name: rows.with_columns(source=pl.lit(LIVE_SOURCE)) for name, rows in events.items()}
         self._store().record_live(labelled)
+        with suppress(StoreError):  # the events are safe, and the next publication will show them
+            self._publish()
+
+    def _publish(self) -> None:
+        """Bring the graph that a server's other clients see up to date with the record."""
+        if is_server(self._address):
+            from reciproca.community.publishing import publish
+
+            self._published = publish(self._store(), self._view, self._published, self._progress)
 
     def _view(self) -> View:
         """The database as it is now, whoever wrote to it last."""
@@ -102,7 +115,7 @@ class Database:
         with self._lock:
             while True:
                 head = store.head()
-                if self._latest is None or self._latest.head.settled != head.settled:
+                if self._latest is None or not self._latest.head.settled_with(head):
                     self._latest = _settled_view(store, head)
                 if self._latest is not None and self._latest.head.revision < head.revision:
                     self._latest = _caught_up(store, self._latest)

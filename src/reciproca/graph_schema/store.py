@@ -24,6 +24,10 @@ class Head:
     revision: int
     settled: int
 
+    def settled_with(self, other: "Head") -> bool:
+        """Whether the two differ in live events at most."""
+        return (self.store_id, self.settled) == (other.store_id, other.settled)
+
 
 @dataclass(frozen=True)
 class Change:

@@ -15,6 +15,7 @@ from reciproca.errors import StoreError
 from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, Table
 from reciproca.graph_schema.neo4j.blocks import in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
+from reciproca.graph_schema.neo4j.mirror import Mirror
 from reciproca.graph_schema.store import Change, Head, Store, no_database, require_known_format
 
 ROWS_PER_BLOCK = 100_000
@@ -39,6 +40,7 @@ _UNDO_UNFINISHED = (
 class Neo4jStore(Store):
     def __init__(self, address: str, *, create: bool = False, login: tuple[str, str] | None = None) -> None:
         self.link = Link(address, login)
+        self.mirror = Mirror(self.link)
         try:
             if create and self._found_head() is None:
                 self._create()

@@ -1,0 +1,1 @@
+"""Read-only Cypher on either store."""

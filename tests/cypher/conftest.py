@@ -1,0 +1,1 @@
+from either_store import *  # noqa: F403
