@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli.options import DbOption, Format, FormatOption, opened
+from reciproca.cli.options import DbOption, Format, FormatOption, assignments, opened
 from reciproca.cli.output import say, show
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from reciproca.community.importing import ImportReport
 
 commands = typer.Typer()
+
+MOST_LISTED_STAFF = 20
 
 
 @commands.command("import")
@@ -22,16 +26,29 @@ def import_files(
     db: DbOption = None,
     source: Annotated[str | None, typer.Option(help="A label for the import. [default: each file's name]")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Also remove what the source no longer holds.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and report, but store nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
     encoding: Annotated[str | None, typer.Option(help="For text that is not Unicode, such as cp1252.")] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=HEADER", help="Read this header as that column. Repeatable.")
+    ] = None,
+    rejected: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what was left out to a CSV file.")
     ] = None,
 ) -> None:
     """Import files, recognising each by its content."""
     with opened(db) as community:
         report = community.import_files(
-            *files, source=source, replace=replace, dry_run=dry_run, encoding=encoding, day_first=day_first
+            *files,
+            source=source,
+            replace=replace,
+            dry_run=dry_run,
+            encoding=encoding,
+            day_first=day_first,
+            columns=assignments(column),
+            rejected=rejected,
         )
     describe_import(report, dry_run=dry_run)
 
@@ -77,8 +94,22 @@ def describe_import(report: "ImportReport", *, dry_run: bool = False) -> None:
         say(f"Stored {_listed(written)}.")
     if removed:
         say(f"Removed {_listed(removed)}.")
+    for kind, added, joined in () if report.forecast is None else report.forecast.iter_rows():
+        outcome = f"{abs(added):,} would be {'removed' if added < 0 else 'added'}"
+        say(f"{kind}: {outcome}" + f", {joined:,} joined to what the database holds" * bool(joined))
+    _describe_staff(report.unmatched_staff)
     if not (written or removed):
         say("Dry run: nothing was stored." if dry_run else "Nothing changed: the database has all of this.")
+
+
+def _describe_staff(staff: "pl.DataFrame") -> None:
+    if staff.is_empty():
+        return
+    say(f"Staff without a paper: {staff.height:,}. `reciproca people unmatched` lists them all.")
+    for id_, name, status, candidates in staff.sort("status", maintain_order=True).head(MOST_LISTED_STAFF).iter_rows():
+        say(f"  {status}: {name} (id {id_})" + f", who may be {' or '.join(candidates)}" * bool(candidates))
+    if "ambiguous" in staff["status"]:
+        say("Settle each with `reciproca people merge ID ID`, or add an ORCID or Scopus id to the table.")
 
 
 def _listed(counts: Counter[str]) -> str:

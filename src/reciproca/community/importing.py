@@ -3,19 +3,27 @@
 import codecs
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from reciproca.community.database import Database
+from reciproca.community.database import LIVE_SOURCE, Database
+from reciproca.community.spreadsheets import write_csv
+from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
-from reciproca.graph_schema.facts import Facts
-from reciproca.graph_schema.store import Tally
+from reciproca.graph_schema.address import is_server
+from reciproca.graph_schema.embedded import FILE_NAME
+from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.store import Store, Tally
 from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.identity.decisions import DECISIONS_SOURCE, stored_decisions
+
+# These hold opt-outs, tombstones and other things that no file could state again.
+RESERVED_SOURCES = (LIVE_SOURCE, DECISIONS_SOURCE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,14 @@ class ImportReport:
     files: list[FileReport]
     changes: Tally
     """Empty if the database held it all already, or after a dry run."""
+    unmatched_staff: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """As `Community.unmatched_staff` gives them, if the import brought people or papers."""
+    forecast: pl.DataFrame | None = None
+    """After a dry run: kind, added, and how many would be joined to what the database holds."""
+
+    def rejected(self) -> pl.DataFrame:
+        """file, line, cause, record: everything that was left out."""
+        return pl.concat(file.rejected() for file in self.files)
 
 
 class Importing(Database):
@@ -34,28 +50,68 @@ class Importing(Database):
         dry_run: bool = False,
         encoding: str | None = None,
         day_first: bool | None = None,
+        columns: Mapping[str, str] | None = None,
+        rejected: str | os.PathLike[str] | None = None,
     ) -> ImportReport:
         """Import files, folders and data frames as one batch: all of it goes in, or nothing does.
 
         `source` labels the import; by default, each file's name does. With `replace`, a source also
-        loses whatever it no longer holds. The database is created if need be.
+        loses whatever it no longer holds. The database is created if need be. `columns` gives the header
+        of a column that is not recognised, as in {"name": "Mitarbeiter"}. Records that are left out are
+        written to the CSV file `rejected`.
         """
         from reciproca.loaders.reading import read_input, source_label
 
         if not inputs:
             raise InputError("Name at least one file to import.")
-        options = ReadOptions(source, encoding and _known_encoding(encoding), day_first)
+        options = ReadOptions(source, encoding and _known_encoding(encoding), day_first, columns or {})
+        if rejected is not None and Path(rejected).resolve() in _paths(inputs):
+            raise InputError(f"{rejected} is being imported. Write the rejected records to another file.")
         reports: list[FileReport] = []
         chunks = (chunk for item in inputs for chunk in read_input(_path_or_frame(item), options, reports))
         with _spooled(self._progress(chunks, "Reading")) as spool:
+            if rejected is not None:
+                _write_rejected(ImportReport(reports, Tally()), Path(rejected))
             if not any(report.records for report in reports):
                 raise InputError(_why_nothing_is_usable(reports))
+            labels = {source_label(options, report) for report in reports if report.records}
+            for label in labels.intersection(RESERVED_SOURCES):
+                raise InputError(f"The source label {label!r} is reserved. Choose another with --source.")
+            replaced = labels if replace else set()
             if dry_run:
-                return ImportReport(reports, Tally())
-            replaced = {source_label(options, r) for r in reports if r.records} if replace else set()
-            changes = self._store(create=True).append(self._progress(spool, "Storing"), replace=replaced)
+                return self._rehearse(reports, spool, replaced)
+            store = self._store(create=True)
+            changes = store.append(_without_forgotten(store, self._progress(spool, "Storing")), replace=replaced)
         self._settle()
-        return ImportReport(reports, changes)
+        if not changes.written.keys() & {"people", "papers"}:
+            return ImportReport(reports, changes)
+        return ImportReport(reports, changes, _unmatched(self._view().snapshot, stored_decisions(store)))
+
+    def _rehearse(self, reports: list[FileReport], chunks: Iterable[Facts], replaced: set[str]) -> ImportReport:
+        """Work out in memory what an import would do."""
+        from reciproca.loaders.resolve import resolve
+
+        nothing = {name: table.decode(pl.DataFrame(schema=table.stored_columns)) for name, table in TABLES.items()}
+        try:
+            store = self._store()
+        except StoreError:
+            if is_server(self._address) or Path(self._address, FILE_NAME).exists():
+                raise
+            stored = nothing
+        else:
+            stored, chunks = store.read()[1], _without_forgotten(store, chunks)
+        parts = {name: [rows] for name, rows in nothing.items()}
+        for chunk in chunks:
+            for name, rows in chunk.items():
+                parts[name].append(TABLES[name].decode(TABLES[name].encode(rows)))
+        new = {name: pl.concat(frames, how="diagonal") for name, frames in parts.items()}
+        kept = {name: rows.remove(pl.col("source").is_in(list(replaced))) for name, rows in stored.items()}
+        after = resolve({name: pl.concat([kept[name], new[name]]) for name in TABLES})
+        was, alone, will_be = _counts(resolve(stored)), _counts(resolve(new)), _counts(after)
+        added = {kind: will_be[kind] - was[kind] for kind in was}
+        rows = [(kind, added[kind], max(0, alone[kind] - max(0, added[kind]))) for kind in was]
+        forecast = pl.DataFrame(rows, ["kind", "added", "joined"], orient="row").remove(added=0, joined=0)
+        return ImportReport(reports, Tally(), _unmatched(after, stored), forecast)
 
     def sources(self) -> pl.DataFrame:
         """source, table, rows: what each source has stated."""
@@ -65,17 +121,49 @@ class Importing(Database):
 
     def drop_source(self, source: str) -> Tally:
         """Erase what one source stated. Whatever another source also stated stays."""
+        if source in RESERVED_SOURCES:
+            raise InputError(f"{source!r} cannot be dropped: it holds people's wishes, which no import would restore.")
         changes = self._store().drop_source(source)
         self._settle()
         return changes
 
     def stats(self) -> dict[str, int]:
-        tables = self._view().snapshot.tables
-        counted = ("papers", "authorships", "contacts", "questions", "answers", "declines", "institutions")
-        return {
-            "researchers": tables["people"].height,
-            **{name: len(tables.get(name, ())) for name in (*counted, "citations", "grants", "conflicts")},
-        }
+        return _counts(self._view().snapshot)
+
+
+def _counts(snapshot: Snapshot) -> dict[str, int]:
+    tables = snapshot.tables
+    counted = ("papers", "authorships", "contacts", "questions", "answers", "declines", "institutions")
+    return {
+        "researchers": snapshot.size,
+        **{name: len(tables.get(name, ())) for name in (*counted, "citations", "grants", "conflicts")},
+    }
+
+
+def _without_forgotten(store: Store, chunks: Iterable[Facts]) -> Iterator[Facts]:
+    """Tombstones are read when the first chunk is asked for, so that none written before then is missed."""
+    from reciproca.loaders.identity.tombstones import Tombstones
+
+    tombstones = Tombstones(stored_decisions(store))
+    for chunk in chunks:
+        yield {name: tombstones.screened(name, rows) for name, rows in chunk.items()}
+
+
+def _unmatched(snapshot: Snapshot, decisions: Facts) -> pl.DataFrame:
+    from reciproca.loaders.identity.duplicates import unmatched_staff
+
+    return pl.DataFrame() if snapshot.papers.is_empty() else unmatched_staff(snapshot, decisions)
+
+
+def _paths(inputs: Iterable[Any]) -> set[Path]:
+    return {Path(item).expanduser().resolve() for item in inputs if isinstance(item, str | os.PathLike)}
+
+
+def _write_rejected(report: ImportReport, path: Path) -> None:
+    try:
+        write_csv(report.rejected(), path)
+    except OSError as error:
+        raise InputError(f"The rejected records cannot be written to {path}: {error}") from error
 
 
 def _path_or_frame(item: Any) -> Path | pl.DataFrame:

@@ -13,11 +13,7 @@ LEAST_LIKENESS = 80
 def find_person(snapshot: Snapshot, who: str | int) -> int:
     """The person's row. Namesakes and near misses are offered as choices, never guessed between."""
     text = str(who).strip()
-    ids = snapshot.people["id"]
-    row = ids.search_sorted(text)
-    if row < ids.len() and ids[row] == text:
-        return row
-    rows = _exact_matches(snapshot, text)
+    rows = exact_matches(snapshot, text)
     if len(rows) == 1:
         return rows[0]
     if rows:
@@ -40,13 +36,25 @@ def near_matches(snapshot: Snapshot, text: str, limit: int) -> list[int]:
     return [row for _, _, row in found[:limit]]
 
 
-def _exact_matches(snapshot: Snapshot, text: str) -> list[int]:
-    people = snapshot.people.with_row_index("row")
-    has_orcid = pl.col("orcid") == text.rpartition("orcid.org/")[2].upper()
-    for matches in (has_orcid, name_key(pl.col("name")) == name_key(pl.lit(text))):
-        if rows := people.filter(matches)["row"].to_list():
+def exact_matches(snapshot: Snapshot, text: str) -> list[int]:
+    """Whoever has this id, or had it; else this ORCID; else this name, as shown or on any of their papers."""
+    ids, aliases = snapshot.people["id"], snapshot.aliases
+    row = ids.search_sorted(text)
+    if row < ids.len() and ids[row] == text:
+        return [row]
+    row = aliases["alias"].search_sorted(text)
+    known = [aliases["person"][row]] if row < aliases.height and aliases["alias"][row] == text else []
+    if known and " " not in text:
+        return known
+    people = snapshot.people.with_row_index("person")
+    key = pl.select(name_key(pl.lit(text))).item()
+    if rows := people.filter(orcid=text.rpartition("orcid.org/")[2].upper())["person"].to_list():
+        return rows
+    for named in (people, snapshot.authorships):
+        spellings = named.select(pl.col("name").unique()).filter(name_key(pl.col("name")) == key)
+        if rows := named.join(spellings, on="name")["person"].unique().sort().to_list():
             return rows
-    return snapshot.aliases.filter(pl.col("alias") == text)["person"].unique().sort().to_list()
+    return known or aliases.filter(alias=key)["person"].to_list()
 
 
 def _choices(snapshot: Snapshot, rows: list[int], question: str) -> AmbiguousError:

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 import polars as pl
 
-from reciproca.graph_schema.facts import Facts
+from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.store import Store
 
 DECISIONS_SOURCE = "decisions"
 
@@ -20,11 +21,15 @@ class Decision(StrEnum):
     """`subject` is the hash, salted with `other`, of something that identified a forgotten person."""
 
 
+def stored_decisions(store: Store) -> Facts:
+    return {"decisions": store.rows(TABLES["decisions"], 0, store.head().revision)}
+
+
 def decided(facts: Facts, kind: Decision) -> pl.DataFrame:
     """subject, other"""
     return facts["decisions"].filter(pl.col("kind") == kind.value).select("subject", "other").unique().sort(pl.all())
 
 
-def decision_rows(kind: Decision, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Rows to store, from `pairs` of subject and other."""
-    return pairs.select("subject", "other", kind=pl.lit(kind.value), source=pl.lit(DECISIONS_SOURCE)).unique()
+def decision_rows(decisions: pl.DataFrame) -> pl.DataFrame:
+    """Rows to store, from kind, subject and other."""
+    return decisions.with_columns(source=pl.lit(DECISIONS_SOURCE))

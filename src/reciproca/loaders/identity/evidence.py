@@ -11,12 +11,10 @@ from reciproca.loaders.identity.institutions import identify_institutions
 
 NEAREST_COAUTHORS = 8  # on each side in the author list
 MOST_COMPARED = 12
-INSTITUTION_WEIGHT = 1.0
 # A choice between two candidates is made only if one has this many times the other's evidence.
 MARGIN = 3.0
-# With more given names than this behind one initial and surname, a single clue could be chance.
-MOST_GIVEN_NAMES = 2
-STRONG_EVIDENCE = 2.0
+# Initials need one clue, and one more for each given name beyond two that they could stand for, up to this.
+MOST_EVIDENCE_NEEDED = 4
 
 _NODE, _SCORE = pl.col("node"), pl.col("score")
 
@@ -35,32 +33,42 @@ def name_forms(mentions: pl.DataFrame) -> pl.DataFrame:
 
 
 def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
-    """node, clue, is_coauthor, weight. A co-author counts for less, the more people share their initial and surname."""
+    """node, clue, is_coauthor, weight.
+
+    A co-author weighs 1 in all. Their initial and surname alone weigh less, the more given names stand behind them.
+    """
     wanted = mentions.filter(_NODE.is_in(nodes.implode()))
-    authors = mentions.select("paper", "position", "block").drop_nulls().unique()
-    nearby = pl.int_ranges(
-        (pl.col("own") - NEAREST_COAUTHORS).clip(1), pl.min_horizontal(pl.col("own") + NEAREST_COAUTHORS, "last") + 1
-    )
-    rarity = mentions.group_by("block").agg(weight=1 / pl.col("given").drop_nulls().n_unique().clip(1).sqrt())
+    full_name = pl.col("pair").min().over("node")
+    authors = mentions.select("paper", "position", "block", pair=full_name, rarity=1 / _given_names().clip(1))
+    own = pl.col("own")
+    nearby = pl.int_ranges((own - NEAREST_COAUTHORS).clip(1), pl.min_horizontal(own + NEAREST_COAUTHORS, "last") + 1)
     coauthors = (
         wanted.lazy()
         .select("node", "paper", own="position")
         .join(authors.lazy().group_by("paper").agg(last=pl.col("position").max()), on="paper")
         .select("node", "paper", "own", position=nearby.cast(pl.List(pl.Int32)))
         .explode("position")
-        .filter(pl.col("position") != pl.col("own"))
+        .filter(pl.col("position") != own)
         .join(authors.lazy(), on=["paper", "position"])
-        .select("node", "block")
-        .unique()
-        .join(rarity.lazy(), on="block")
-        .select("node", clue="block", is_coauthor=True, weight="weight")
+        .select("node", "block", "pair", "rarity")
         .collect()
     )
     institutions, named = identify_institutions(wanted["affiliation"])
     places = wanted.select("node", "affiliation").join(named, on="affiliation")
-    clue = pl.lit(institutions["name"]).gather(pl.col("institution"))
-    places = places.select("node", clue=clue, is_coauthor=False, weight=INSTITUTION_WEIGHT).unique()
-    return pl.concat([coauthors, places])
+    place = pl.lit(institutions["name"]).gather(pl.col("institution"))
+    clues = [
+        coauthors.select("node", clue="block", is_coauthor=True, weight="rarity"),
+        coauthors.select("node", clue="pair", is_coauthor=True, weight=1 - pl.col("rarity")),
+        places.select("node", clue=place, is_coauthor=False, weight=1.0),
+    ]
+    found = pl.concat(clues).drop_nulls().filter(pl.col("weight") > 0)
+    return found.group_by("node", "clue", "is_coauthor").max()
+
+
+def _given_names() -> pl.Expr:
+    """How many different given names stand behind each initial and surname."""
+    is_first = pl.col("given").is_not_null() & pl.struct("block", "given").is_first_distinct()
+    return is_first.sum().over("block")
 
 
 def shared_clues(forms: pl.DataFrame, clues: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
@@ -70,15 +78,17 @@ def shared_clues(forms: pl.DataFrame, clues: pl.DataFrame, mentions: pl.DataFram
     members = forms.join(clues, on="node").filter(pl.len().over(group) > 1).join(standing, on="node")
     members = members.sort("full", "size", "node", descending=[True, True, False])
     first = members.filter(pl.int_range(pl.len()).over(group) < MOST_COMPARED).select(*group, other="node")
-    pairs = members.join(first, on=group).filter(_NODE != pl.col("other"))
+    pairs = members.join(first, on=group).filter(pl.col("other") != _NODE)
     ends = {"a": pl.min_horizontal("node", "other"), "b": pl.max_horizontal("node", "other")}
-    return pairs.select("clue", "is_coauthor", "weight", **ends).unique()
+    return pairs.select("clue", "is_coauthor", "weight", **ends).group_by("a", "b", "clue", "is_coauthor").max()
 
 
 def compatible(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
     """The pairs (a, b) whose marks do not clash."""
     ends = pairs.select("a", "b").unique()
-    both = ends.join(traits, left_on="a", right_on="node").join(traits, left_on=["b", "kind"], right_on=["node", "kind"])
+    both = ends.join(traits, left_on="a", right_on="node").join(
+        traits, left_on=["b", "kind"], right_on=["node", "kind"]
+    )
     agreement = both.group_by("a", "b", "kind").agg(agrees=(pl.col("value") == pl.col("value_right")).any())
     return pairs.join(agreement.remove("agrees"), on=["a", "b"], how="anti")
 
@@ -91,10 +101,18 @@ def evident_links(mentions: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
     clues = shared_clues(forms, find_clues(mentions, forms["node"]), mentions)
     pairs = compatible(clues.group_by("a", "b").agg(score=pl.col("weight").sum().round(6)), traits)
     pairs = _without_rivals(pairs, traits)
-    crowded = mentions.filter(pl.col("given").drop_nulls().n_unique().over("block") > MOST_GIVEN_NAMES)
-    in_crowd = pl.any_horizontal(pl.col("a", "b").is_in(crowded["node"].implode()))
-    enough = _SCORE >= pl.when(in_crowd).then(STRONG_EVIDENCE).otherwise(0.5)
-    return pairs.filter(enough).sort(-_SCORE, "a", "b").select("a", "b")
+    return _with_enough(pairs, mentions).sort(-_SCORE, "a", "b").select("a", "b")
+
+
+def _with_enough(pairs: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    """The more common a name, the likelier a clue is chance, unless it is written alike or in a list of staff."""
+    people = mentions.with_columns(needed=(_given_names().cast(pl.Int32) - 1).clip(1, MOST_EVIDENCE_NEEDED))
+    people = people.group_by("node").agg(
+        pl.col("needed").max(), pl.col("given").min(), is_listed=pl.col("paper").has_nulls()
+    )
+    both = pairs.join(people, left_on="a", right_on="node").join(people, left_on="b", right_on="node", suffix="_b")
+    is_plain = (pl.col("given") == pl.col("given_b")) | pl.col("is_listed") | pl.col("is_listed_b")
+    return both.filter(pl.when(is_plain).then(1).otherwise(pl.max_horizontal("needed", "needed_b")) <= _SCORE)
 
 
 def _without_rivals(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
@@ -105,12 +123,14 @@ def _without_rivals(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
         .join(traits, on=["node", "kind"], how="anti")
         .filter(varies("other", "node", "kind"), varies("value", "node", "kind"))
     )
-    best = _SCORE.max().over("node", "kind")
-    offered = offered.with_columns(leads=(_SCORE == best) & (pl.col("other") == pl.col("other").filter(_SCORE == _SCORE.max()).min().over("node", "kind")))
-    agrees = pl.col("leads").any().over("node", "kind", "value")
-    offered = offered.with_columns(agrees=agrees).with_columns(pl.col("agrees").any().over("node", "kind", "other"))
-    is_torn = (~pl.col("agrees") & (_SCORE * MARGIN > best)).any().over("node", "kind")
-    offered = offered.with_columns(is_torn=is_torn)
+    choice = ["node", "kind"]
+    offered = (
+        offered.sort(-_SCORE, "other")
+        .with_columns(leads=pl.col("other") == pl.col("other").first().over(choice), best=_SCORE.max().over(choice))
+        .with_columns(agrees=pl.col("leads").any().over(*choice, "value"))
+        .with_columns(pl.col("agrees").any().over(*choice, "other"))
+        .with_columns(is_torn=(~pl.col("agrees") & (pl.col("best") < _SCORE * MARGIN)).any().over(choice))
+    )
     losers = offered.filter(pl.col("is_torn") | ~pl.col("agrees"))
     losers = losers.select(a=pl.min_horizontal("node", "other"), b=pl.max_horizontal("node", "other"))
     # Someone who may be either of two people must not link others to one of them.

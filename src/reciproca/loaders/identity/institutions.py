@@ -145,7 +145,12 @@ def _misprints(named: pl.DataFrame) -> dict[str, str]:
         keys.filter(word.str.len_chars() >= SHORTEST_MISPRINTED_WORD, ~word.is_in(["university", "institute"]))
         .with_columns(cut=pl.int_ranges(2, word.str.len_chars() + 1))
         .explode("cut")
-        .select("key", "len", rest=_KEY.str.split("-").list.set_difference(pl.concat_list(word)).list.sort().list.join("-"), variant=word.str.head(cut) + word.str.slice(cut + 1))
+        .select(
+            "key",
+            "len",
+            rest=_KEY.str.split("-").list.set_difference(pl.concat_list(word)).list.sort().list.join("-"),
+            variant=word.str.head(cut) + word.str.slice(cut + 1),
+        )
     )
     common = variants.filter(pl.col("len") >= COMMON_SPELLING)
     pairs = variants.filter(pl.col("len") == 1).join(common, on=["rest", "variant"]).select("key", "key_right").unique()

@@ -18,7 +18,7 @@ _NODE, _HANDLE, _KEY = pl.col("node"), pl.col("handle"), pl.col("key")
 def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The mentions, and every handle with its rank. Both get a `node`, which is the same for one person."""
     splits = decided(facts, Decision.SPLIT).with_row_index("split").unpivot(index="split", value_name="handle")
-    scopus = _scopus_ids(mentions)
+    scopus = scopus_ids(mentions, "handle")
     named = [
         mentions.select("handle", "rank"),
         scopus.select(handle="scopus", rank=pl.lit(Rank.SOURCE_ID)),
@@ -58,7 +58,8 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
 
     # Initials are a spelling of their own only within the user's own tables.
     spelled = mentions.filter(pl.col("is_full") | pl.col("is_own")).select("node", "key", "paper", "position")
-    spelled = spelled.drop_nulls("key")
+    by_id = mentions.filter(pl.col("paper").is_null(), rank=Rank.OWN_NAME).select("node", key="handle")
+    spelled = pl.concat([spelled, by_id], how="diagonal").drop_nulls("key")
     is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
     clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
 
@@ -96,14 +97,17 @@ def _join_by_address(clusters: Clusters, mentions: pl.DataFrame, hard: pl.DataFr
 
 
 def _own_spellings(mentions: pl.DataFrame) -> pl.DataFrame:
-    """Authors whom the user's own table spells out in full, and differently, are left for the operator."""
-    return marks(mentions.filter("is_own", pl.col("pair", "paper").is_not_null().pipe(pl.all_horizontal)), "own", "key")
+    """Where the user's own table gives two authors different middle names, or one none, the operator decides."""
+    authors = mentions.filter("is_own", "is_full").drop_nulls("paper").select("node", "key").unique()
+    return marks(authors, "own spelling", _KEY.str.split("-").list.sort().list.join("-"))
 
 
-def _scopus_ids(mentions: pl.DataFrame) -> pl.DataFrame:
-    """handle, scopus: one person may have several."""
-    listed = mentions.select("handle", scopus=pl.col("scopus_id").str.replace_all(r"\.0\b", "").str.extract_all(r"\d+"))
-    return listed.drop_nulls().explode("scopus").drop_nulls().with_columns(scopus="scopus:" + pl.col("scopus"))
+def scopus_ids(profiles: pl.DataFrame, column: str) -> pl.DataFrame:
+    """The column, and `scopus`: a row for each id in `scopus_id`, since one person may have several."""
+    listed = profiles.drop_nulls("scopus_id").select(
+        column, scopus=pl.col("scopus_id").str.replace_all(r"\.0\b", "").str.extract_all(r"\d+")
+    )
+    return listed.explode("scopus").drop_nulls().with_columns(scopus="scopus:" + pl.col("scopus"))
 
 
 def _orcid() -> pl.Expr:

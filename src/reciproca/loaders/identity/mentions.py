@@ -36,6 +36,8 @@ class Rank(IntEnum):
     ADDRESS = 6
 
 
+SEAT = r"^([\w-]+)\.[0-9a-f]{10}(?:\.\d+)?$"
+
 _PERSON, _HANDLE = pl.col("person"), pl.col("handle")
 
 
@@ -47,11 +49,10 @@ def find_mentions(facts: Facts, author_slots: pl.DataFrame, profiles: pl.DataFra
     """
     profiles = profiles.filter(pl.col("site").is_null())
     stated = profiles.select("person", "name", "orcid", "email", "scopus_id", affiliation="institution")
-    slots = author_slots.with_columns(email=pl.col("affiliation").str.extract(ADDRESS, 0))
-    rows = with_name_parts(pl.concat([slots, stated], how="diagonal"))
+    rows = with_name_parts(pl.concat([author_slots, stated], how="diagonal"))
     rows = _with_seats(rows).join(_handles(rows, profiles), on="person", how="left", maintain_order="left")
     rows = rows.with_columns(
-        pl.col("email").str.to_lowercase(),
+        pl.coalesce("email", pl.col("affiliation").str.extract(ADDRESS, 0)).str.to_lowercase(),
         handle=pl.coalesce("handle", "orcid", "seat"),
         rank=pl.coalesce("rank", pl.when(pl.col("orcid").is_null()).then(Rank.SEAT).otherwise(Rank.SOURCE_ID)),
         is_own=pl.col("is_own").fill_null(False),
@@ -74,14 +75,17 @@ def reference_rank(reference: pl.Expr) -> pl.Expr:
 
 
 def _handles(rows: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
-    """person, handle, rank, is_own: for each reference that a slot or a profile uses."""
+    """person, handle, rank, is_own: for each reference that a slot or a profile uses.
+
+    An ORCID, or an id that was made here from a name, is not one that the user gave to tell people apart.
+    """
     from_source = _PERSON.str.contains(FROM_A_SOURCE)
     user_ids = profiles.filter(_PERSON.ne_missing(pl.col("name")), ~from_source)["person"]
     is_user_id = _PERSON.is_in(user_ids.implode())
     references = rows.select(_PERSON.drop_nulls().unique())
     return references.with_columns(
         handle=pl.when(is_user_id).then(_PERSON).otherwise(name_key(_PERSON)),
-        rank=pl.when(_PERSON.str.contains(f"^{ORCID}$"))
+        rank=pl.when(_PERSON.str.contains(f"^{ORCID}$") | (is_user_id & _PERSON.is_in(rows["key"].implode())))
         .then(Rank.OWN_NAME)
         .when(is_user_id)
         .then(Rank.USER_ID)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from reciproca.errors import NotFoundError
 from reciproca.graph_schema.facts import PERSON_COLUMNS, TABLES, Facts
 from reciproca.loaders.identity.clusters import Clusters, row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided
 from reciproca.loaders.identity.institutions import without_addresses
 from reciproca.loaders.identity.joining import join_mentions, links_between
-from reciproca.loaders.identity.mentions import Rank, find_mentions, reference_rank
+from reciproca.loaders.identity.mentions import SEAT, Rank, find_mentions, reference_rank
 from reciproca.loaders.identity.names import given_name_first, name_key
 
 _NODE, _HANDLE, _RANK, _NAME = pl.col("node"), pl.col("handle"), pl.col("rank"), pl.col("name")
@@ -25,6 +26,12 @@ class Identities:
     """paper, position, person (a row of `people`), name, affiliation"""
     mentions: pl.DataFrame
     """As `find_mentions` gives them, with `owner`: the row of `people` that each was given to"""
+
+    def row_of(self, alias: str) -> int:
+        found = self.aliases.filter(alias=alias)["person"]
+        if found.is_empty():
+            raise NotFoundError(f"Nobody has the id {alias!r} any more.")
+        return found[0]
 
 
 def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
@@ -66,7 +73,9 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
 
 def _best(rows: pl.DataFrame, *order: pl.Expr | str, per: str = "node") -> pl.DataFrame:
     several = pl.col(per).is_duplicated()
-    return pl.concat([rows.remove(several), rows.filter(several).sort(*order, nulls_last=True).unique(per, keep="first")])
+    return pl.concat(
+        [rows.remove(several), rows.filter(several).sort(*order, nulls_last=True).unique(per, keep="first")]
+    )
 
 
 def _with_references(
@@ -87,9 +96,10 @@ def _with_references(
         mentions.drop_nulls("person").select("node", handle="person").unique().sort("node"),
     )
     unknown = references.join(known, left_on="reference", right_on="handle", how="anti")
-    unknown = unknown.with_columns(key=name_key(pl.col("reference")))
+    # A seat whose record has been dropped still stands for the name.
+    unknown = unknown.with_columns(key=name_key(pl.col("reference").str.replace(SEAT, "$1")))
     sole, former = _name_holders(mentions, seats)
-    spelled_out = unknown.filter(pl.col("reference") != pl.col("key"))
+    spelled_out = unknown.filter(pl.col("reference").str.contains(" "))
     known = _added(known, sole, former.join(spelled_out, left_on="handle", right_on="key", how="anti"))
 
     claimed = _added(known, _claims(mentions, unknown["key"])).select("node", key="handle")
@@ -170,7 +180,7 @@ def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFram
         .then(8)
         .when(is_own)
         .then(2 * ~pl.col("is_profile") + ~is_full)
-        .otherwise(4 + 2 * ~is_full + (_NAME == _NAME.str.to_uppercase())),
+        .otherwise(4 + 2 * ~is_full + (_NAME.str.to_uppercase() == _NAME)),
     )
     bare_id = pl.col("person").str.strip_prefix(pl.col("site") + ":")
     site_users = profiles.drop_nulls("site").select(

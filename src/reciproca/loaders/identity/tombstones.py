@@ -1,0 +1,178 @@
+"""Erase a person from the facts, and keep them out of later imports, without keeping anything readable.
+
+Each way of recognising someone is a *token*: "id scopus:7", "name ada-lovelace", or "seat PAPER a lovelace" for
+the author of that initial and surname on that paper. A tombstone is the salted hash of a token.
+"""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from reciproca.graph_schema.facts import ADDRESS, AUTHOR, PERSON_COLUMNS, TABLES, Facts
+from reciproca.graph_schema.store import Change
+from reciproca.loaders.identity import names
+from reciproca.loaders.identity.bylines import author_slots
+from reciproca.loaders.identity.clusters import row_numbers
+from reciproca.loaders.identity.decisions import Decision, decided, decision_rows
+from reciproca.loaders.identity.institutions import without_addresses
+from reciproca.loaders.identity.joining import scopus_ids
+from reciproca.loaders.identity.papers import identify_papers
+from reciproca.loaders.identity.people import identify_people
+from reciproca.loaders.identity.references import paper_keys
+
+_TOKEN, _PERSON, _ROW = pl.col("token"), pl.col("person"), pl.col("row")
+
+
+class Tombstones:
+    def __init__(self, facts: Facts) -> None:
+        stones = decided(facts, Decision.FORGET)
+        self._digests = set(stones["subject"])
+        self._salts = stones["other"].unique().sort().to_list()
+
+    def bury(self, tokens: pl.Series) -> pl.DataFrame:
+        """Add tombstones, and give them as rows to store."""
+        self._salts = self._salts or [secrets.token_hex(8)]
+        digests = sorted(_digests(tokens, self._salts[0]))
+        self._digests.update(digests)
+        stones = pl.DataFrame({"kind": Decision.FORGET.value, "subject": digests, "other": self._salts[0]})
+        return decision_rows(stones)
+
+    def screened(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """Without the rows about forgotten people. Their papers stay, with an empty place among the authors."""
+        if not self._digests or rows.is_empty():
+            return rows
+        if table == "papers":
+            return self._without_authors(rows)
+        if table == "people":
+            profiles = names.with_name_parts(rows.with_columns(row=row_numbers())).remove(_has(rows, "site"))
+            rows = rows.remove(row_numbers().is_in(self._recognised(profiles).implode()))
+        for column in set(PERSON_COLUMNS).intersection(rows.columns):
+            tokens = _reference_tokens(rows.select(row=pl.col(column).drop_nulls().unique()), _ROW)
+            rows = rows.remove(pl.col(column).is_in(self._buried(tokens)["row"].implode()))
+        return rows
+
+    def _without_authors(self, papers: pl.DataFrame) -> pl.DataFrame:
+        if "authors" not in papers.columns:
+            return papers
+        table = TABLES["papers"]
+        records = table.decode(table.encode(papers)).with_columns(node=row_numbers())
+        slots = author_slots(records).with_columns(row=row_numbers(), paper="node")
+        gone = _ROW.is_in(self._recognised(names.with_name_parts(slots), paper_keys(records)).implode())
+        addresses = slots.select("row", address=pl.col("affiliation").str.extract_all(names.ADDRESS)).explode("address")
+        addresses = addresses.select("row", token="id " + pl.col("address").str.to_lowercase()).drop_nulls()
+        shows_address = _ROW.is_in(self._buried(addresses)["row"].implode())
+        affiliation = pl.when(shows_address).then(without_addresses(pl.col("affiliation"))).otherwise("affiliation")
+        edits = slots.filter(gone | shows_address).with_columns(affiliation=affiliation)
+        fields = [field.name for field in AUTHOR.fields]
+        edits = edits.select("node", "position", edited=pl.struct(pl.when(~gone).then(pl.col(fields))))
+        bylines = (
+            records.join(edits, on="node", how="semi")
+            .select("node", "authors")
+            .explode("authors")
+            .with_columns(position=(row_numbers() + 1).over("node"))
+            .join(edits, on=["node", "position"], how="left", maintain_order="left")
+            .group_by("node")
+            .agg(edited=pl.coalesce("edited", "authors"))
+        )
+        records = records.join(bylines, on="node", how="left", maintain_order="left")
+        return papers.with_columns(records.select(authors=pl.coalesce("edited", "authors")))
+
+    def _recognised(self, mentions: pl.DataFrame, keys: pl.DataFrame | None = None) -> pl.Series:
+        """The rows of slots or profiles that are a forgotten person's."""
+        tokens = _mention_tokens(mentions, keys)
+        hits = self._buried(tokens)
+        namesakes = hits.filter(_TOKEN.str.starts_with("unlike "))["row"]
+        by_name = _TOKEN.str.starts_with("name ")
+        hits = hits.remove(_TOKEN.str.starts_with("unlike ") | (by_name & _ROW.is_in(namesakes.implode())))
+        # A source's id that turns up in their seat is theirs on other papers too, unless it was known to be shared.
+        seated = hits.filter(_TOKEN.str.starts_with("seat "))
+        ids = tokens.join(seated, on="row", how="semi").filter(_TOKEN.str.contains(rf"^id (\w+:|{names.ORCID})"))
+        shared = self._buried(ids.select(row=_TOKEN, token="shared " + _TOKEN))["row"]
+        learned = ids.remove(_TOKEN.is_in(shared.implode()))["token"]
+        self._digests.update(_digests(learned, self._salts[0]))
+        return pl.concat([hits, tokens.filter(_TOKEN.is_in(learned.implode()))])["row"]
+
+    def _buried(self, tokens: pl.DataFrame) -> pl.DataFrame:
+        texts = tokens["token"].unique().to_list()
+        buried = [
+            text
+            for salt in self._salts
+            for text, digest in zip(texts, _digests(texts, salt), strict=True)
+            if digest in self._digests
+        ]
+        return tokens.filter(_TOKEN.is_in(pl.Series(buried, dtype=pl.String).implode()))
+
+
+def erasure(facts: Facts, person_id: str) -> Iterator[Change]:
+    """The changes that erase one person and leave their tombstones."""
+    library = identify_papers(facts)
+    identities = identify_people(facts, library.author_slots)
+    row = identities.row_of(person_id)
+    mentions = identities.mentions.with_columns(row="owner")
+    papers = library.keys.join(mentions.filter(row=row), on="paper", how="semi").rename({"paper": "node"})
+    references = _reference_tokens(identities.aliases.rename({"person": "row"}), pl.col("alias"))
+    tokens = pl.concat([_mention_tokens(mentions, papers), references])
+    theirs = tokens.filter(row=row).select(_TOKEN.unique())
+    # What also describes someone else, such as a namesake's name or an office's address, must not erase them.
+    is_shared = _TOKEN.is_in(tokens.filter(row != _ROW)["token"].implode()) & ~_TOKEN.str.starts_with("unlike ")
+    tombstones = Tombstones(facts)
+    stones = tombstones.bury(theirs.select(pl.when(is_shared).then("shared " + _TOKEN).otherwise(_TOKEN)).to_series())
+
+    for name, rows in facts.items():
+        kept = tombstones.screened(name, rows)
+        if name == "papers":  # all versions of a paper are written again, so that they keep their order
+            edited = rows.filter(rows["authors"].ne_missing(kept["authors"]))["id"]
+            again = kept.filter(pl.col("id").is_in(edited.implode()))
+            yield Change(TABLES[name], TABLES[name].encode(again), again.select(ADDRESS))
+        elif kept.height < rows.height:
+            yield Change(TABLES[name], removed=rows.join(kept, on=ADDRESS, how="anti").select(ADDRESS))
+    is_theirs = pl.col("subject", "other").is_in(identities.aliases.filter(person=row)["alias"].implode())
+    about_them = facts["decisions"].filter(pl.any_horizontal(is_theirs))
+    yield Change(TABLES["decisions"], TABLES["decisions"].encode(stones), about_them.select(ADDRESS))
+
+
+def _reference_tokens(rows: pl.DataFrame, reference: pl.Expr) -> pl.DataFrame:
+    keyed = rows.select("row", exact=reference, key=names.name_key(reference))
+    return _tokens(keyed, "reference " + pl.col("exact"), "id " + pl.col("key"), "name " + pl.col("key"))
+
+
+def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.DataFrame:
+    """row, token. "unlike NAME KIND" tells a namesake: someone with another id of a kind that both have."""
+    absent = {name: pl.lit(None, pl.String) for name in ("orcid", "email", "scopus_id") if name not in mentions}
+    mentions = mentions.with_columns(**absent)
+    key, is_user_id = pl.col("key"), (pl.col("name") != _PERSON) & _PERSON.ne_missing(pl.col("orcid"))
+    id_kind = pl.coalesce(_PERSON.str.extract(names.FROM_A_SOURCE), pl.when(is_user_id).then(pl.lit("user")))
+    is_profile = pl.col("paper").is_null() if "paper" in mentions else pl.lit(True)
+    found = [
+        _tokens(
+            mentions,
+            "id " + names.name_key(_PERSON),
+            "id " + pl.col("orcid"),
+            pl.when(is_profile).then("id " + pl.col("email").str.to_lowercase()),
+            pl.when("is_full").then("name " + key),
+            "unlike " + key + " " + id_kind,
+            pl.when(pl.col("orcid").is_not_null()).then("unlike " + key + " orcid"),
+            pl.when(pl.col("scopus_id").is_not_null()).then("unlike " + key + " scopus"),
+        ),
+        _tokens(scopus_ids(mentions, "row"), "id " + pl.col("scopus")),
+    ]
+    if keys is not None:
+        seats = mentions.select("row", "paper", "block", "position").join(keys, left_on="paper", right_on="node")
+        seat = "seat " + key + " " + pl.col("block")
+        found.append(_tokens(seats, seat, seat + " " + pl.col("position").cast(pl.String)))
+    return pl.concat(found)
+
+
+def _tokens(rows: pl.DataFrame, *tokens: pl.Expr) -> pl.DataFrame:
+    return pl.concat(rows.select("row", token=token) for token in tokens).drop_nulls("token")
+
+
+def _has(rows: pl.DataFrame, column: str) -> pl.Expr:
+    return pl.col(column).is_not_null() if column in rows.columns else pl.lit(False)
+
+
+def _digests(tokens: Iterable[str], salt: str) -> Iterator[str]:
+    key = salt.encode()
+    return (hashlib.blake2b(token.encode(), digest_size=16, salt=key).hexdigest() for token in tokens)
