@@ -5,31 +5,46 @@ import gzip
 import io
 import json
 import lzma
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
+import polars as pl
+
 from reciproca.errors import InputError
+from reciproca.loaders.limits import LARGEST_RECORD, Expansion, check_record_size
 
 HEAD_BYTES = 64 * 1024
 
+_HIDDEN = (".", "~$", "__MACOSX")  # the second marks the lock of an open workbook
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
 
 
 @dataclass
 class Problem:
-    """Records that share a fault. `lines` holds the first few places."""
+    """Records that share a fault."""
 
     cause: str
     skipped: bool
-    count: int = 0
-    lines: list[int] = field(default_factory=list)
+    all_lines: list[int] = field(default_factory=list, repr=False)
+    texts: list[str | None] = field(default_factory=list, repr=False)
+    """What stands on those lines, as far as the format quotes it."""
+
+    @property
+    def count(self) -> int:
+        return len(self.all_lines)
+
+    @property
+    def lines(self) -> list[int]:
+        """The first few places."""
+        return self.all_lines[:5]
 
 
 @dataclass
@@ -49,8 +64,29 @@ class FileReport:
         problem = next((known for known in self.problems if known.cause == cause), None)
         if problem is None:
             self.problems.append(problem := Problem(cause, skipped))
-        problem.count += len(places)
-        problem.lines = (problem.lines + places)[:5]
+        problem.all_lines += places
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def quote(self, source: pl.DataFrame, text: pl.Expr) -> None:
+        """Keep the text of the records that were left out since the last call. `source` has their `line`."""
+        for problem in self.problems:
+            if problem.skipped and (fresh := problem.all_lines[len(problem.texts) :]):
+                texts = dict(source.filter(pl.col("line").is_in(fresh)).select("line", text).iter_rows())
+                problem.texts += map(texts.get, fresh)
+
+    def rejected(self) -> pl.DataFrame:
+        """file, line, cause, record: everything that was left out."""
+        rows = [
+            (self.name, line, problem.cause, text)
+            for problem in self.problems
+            if problem.skipped
+            for line, text in zip_longest(problem.all_lines, problem.texts)
+        ]
+        schema = {"file": pl.String, "line": pl.Int64, "cause": pl.String, "record": pl.String}
+        return pl.DataFrame(rows, schema=schema, orient="row").sort("line", maintain_order=True)
 
 
 @dataclass(frozen=True)
@@ -59,6 +95,8 @@ class ReadOptions:
     """The label of the import. Without one, each file is labelled with its name."""
     encoding: str | None = None
     day_first: bool | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Our name for a column, and the header that the user's tables give it."""
 
 
 @dataclass
@@ -68,10 +106,16 @@ class InputFile:
 
     def open(self) -> IO[bytes]:
         """The file's bytes, decompressed."""
-        with self.path.open("rb") as file:
-            start = file.read(8)
-        opener = next((o for magic, o in _DECOMPRESSORS.items() if start.startswith(magic)), open)
-        return opener(self.path, "rb")
+        file = self.path.open("rb")
+        opener = next((o for magic, o in _DECOMPRESSORS.items() if file.peek().startswith(magic)), None)
+        return file if opener is None else io.BufferedReader(Expansion(opener(file), file), HEAD_BYTES)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number."""
+        with self.open_text() as text:
+            for number, line in enumerate(iter(partial(text.readline, LARGEST_RECORD + 1), ""), start=1):
+                check_record_size(len(line), number)
+                yield number, line
 
     def open_text(self) -> IO[str]:
         return io.TextIOWrapper(self.open(), self.encoding)
@@ -95,7 +139,7 @@ class InputFile:
 def files_in(path: Path) -> Iterator[Path]:
     if path.is_dir():
         inside = (p for p in sorted(path.rglob("*")) if p.is_file())
-        yield from (p for p in inside if not any(part.startswith(".") for part in p.relative_to(path).parts))
+        yield from (p for p in inside if not any(part.startswith(_HIDDEN) for part in p.relative_to(path).parts))
     elif path.is_file():
         yield path
     else:

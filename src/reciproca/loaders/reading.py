@@ -1,6 +1,8 @@
 """Read whatever the user hands to `import` into facts."""
 
 import lzma
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,7 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.archives import is_archive, unpacked
 from reciproca.loaders.files import FileReport, InputFile, ReadOptions, files_in
 from reciproca.loaders.formats import all_formats
 from reciproca.loaders.tables.grid import frame_grid
@@ -23,21 +26,29 @@ def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[Fi
         with explained(report.name):
             yield from _labelled(iter([read_table(frame_grid(item), options, report)]), options, report)
         return
-    recognised = False
+    first = len(reports)
     for path in files_in(item):
-        file = InputFile(path, options)
-        reports.append(report := FileReport(path.name))
         with explained(str(path)):
-            found = next((known for known in all_formats() if known.recognises(file)), None)
-            if found is not None:
-                recognised, report.kind = True, found.name
-                yield from _labelled(found.read(file, report), options, report)
-            elif item.is_dir():
-                report.notes.append("not a known format, so it was left out")
+            if is_archive(file := InputFile(path, options)):
+                with unpacked(file) as folder:
+                    for member in files_in(folder):
+                        with explained(member.name):
+                            yield from _read_file(InputFile(member, options), reports, required=False)
             else:
-                raise InputError(_why_unknown(file))
-    if not recognised:
+                yield from _read_file(file, reports, required=not item.is_dir())
+    if not any(report.kind for report in reports[first:]):
         raise InputError(f"{item} holds no file of a known format.")
+
+
+def _read_file(file: InputFile, reports: list[FileReport], *, required: bool) -> Iterator[Facts]:
+    reports.append(report := FileReport(file.path.name))
+    if found := next((known for known in all_formats() if known.recognises(file)), None):
+        report.kind = found.name
+        yield from _labelled(found.read(file, report), file.options, report)
+    elif required:
+        raise InputError(_why_unknown(file))
+    else:
+        report.note("not a known format, so it was left out")
 
 
 def source_label(options: ReadOptions, report: FileReport) -> str:
@@ -53,7 +64,7 @@ def explained(name: str) -> Iterator[None]:
         raise InputError(
             f"{name}: the text is not UTF-8. Save it as UTF-8, or name its encoding, as in --encoding cp1252."
         ) from error
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile) as error:
         raise InputError(f"{name}: the file cannot be read ({error}).") from error
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
@@ -70,5 +81,6 @@ def _why_unknown(file: InputFile) -> str:
         return "the file is empty."
     return (
         "its format is not recognised. A table needs a header row, such as `source,target` for contacts, "
-        "`title,authors` for papers or `name` for people. docs/importing.md lists every format."
+        "`title,authors` for papers or `name` for people. Name other headers as in --column name=Mitarbeiter. "
+        "docs/importing.md lists every format."
     )

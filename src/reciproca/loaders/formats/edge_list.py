@@ -5,52 +5,59 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.tables.grid import line_chunks
 from reciproca.loaders.tables.kinds.contacts import contact_facts
 from reciproca.loaders.tables.sheet import Sheet
 
-_FIELD = r"[^\s,;]+"
-_EDGE = re.compile(r"\s*\d+[\s,;]+\d+([\s,;]+[-+]?\d[\d.:/eE+TZ-]*){0,2}[\s,;]*")
-_LARGEST_RATING = 100
+_FIELD = r"""[^\s,;"]+"""
+_EDGE = re.compile(r"""[\s"]*\d+(\.0)?[\s,;"]+\d+(\.0)?([\s,;"]+[-+]?\d[\d.:/eE+TZ-]*){0,3}[\s,;"]*""")
+_UNDIRECTED = re.compile(r"^(%\s*sym\b|#\s*undirected graph)", re.IGNORECASE | re.MULTILINE)
+_IDS = r"^\d+(\.0)? \d+(\.0)?$"
+_USUAL_RATING = 100
 
 
 def recognises(file: InputFile) -> bool:
-    lines = [line for line in file.head.splitlines() if line.strip() and line.lstrip()[0] not in "#%"]
-    return bool(lines) and _EDGE.fullmatch(lines[0]) is not None
+    lines = (line for line in file.head.splitlines() if line.strip() and line.lstrip()[0] not in "#%")
+    return _EDGE.fullmatch(next(lines, "")) is not None
 
 
 def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
-    with file.open_text() as text:
-        lines = pl.Series("text", text.read().split("\n")).to_frame().with_row_index("line", offset=1)
-    edges = lines.filter(pl.col("text").str.contains(r"^\s*[^\s#%]")).select(
-        "line", fields=pl.col("text").str.replace(r"(-\d\d) (\d\d?:)", "${1}T$2").str.extract_all(_FIELD)
-    )
+    if re.match(r"%\s*bip\b", file.head):
+        raise InputError("this network is bipartite, so its two columns are not the same people.")
+    lines = pl.concat(chunk.filter(pl.col("text").str.contains(r"^\s*[^\s#%]")) for chunk in line_chunks(file))
+    # The space between a date and its clock time does not separate fields.
+    text = pl.col("text").str.replace(r"(\d[-/.]\d\d+) (\d\d?:)", "${1}T$2")
+    edges = lines.select("line", fields=text.str.extract_all(_FIELD))
     columns = _columns(edges["fields"], is_konect=file.head.startswith("%"))
     values = {name: pl.col("fields").list.get(i, null_on_oob=True) for i, name in enumerate(columns)}
-    absent = {name: pl.lit(None, pl.String) for name in ("kind", "rating", "time") if name not in values}
+    values["type"] = pl.lit("undirected" if _UNDIRECTED.search(file.head) else None, pl.String)
+    absent = {name: pl.lit(None, pl.String) for name in ("kind", "status", "rating", "time") if name not in values}
     sheet = Sheet(edges.with_columns(**values, **absent), file.options, report)
     sheet.skip(pl.col("fields").list.len() != len(columns), f"not the {len(columns)} fields of the other lines")
-    sheet.skip(pl.concat_str("source", "target").str.contains(r"\D"), "an id is not a number")
+    sheet.skip(~pl.concat_str("source", pl.lit(" "), "target").str.contains(_IDS), "an id is not a number")
     sheet.rows = sheet.rows.drop("fields")
+    if len(columns) > 2:
+        report.note(f"columns read as {', '.join(columns)}")
     facts = contact_facts(sheet)
     report.records = sheet.rows.height
-    if len(columns) > 2:
-        report.notes.append(f"columns read as {', '.join(columns)}")
-    if re.match(r"%\s*sym\b", file.head):  # KONECT lists an undirected edge once
-        back = facts["contacts"].rename({"sender": "recipient", "recipient": "sender"})
-        facts["contacts"] = pl.concat([facts["contacts"], back], how="diagonal")
+    report.quote(lines, pl.col("text"))
     yield facts
 
 
 def _columns(fields: pl.Series, *, is_konect: bool) -> list[str]:
+    def is_rating(place: int) -> bool:
+        """Most ratings and weights are small, and most times are not."""
+        numbers = fields.list.get(place, null_on_oob=True).cast(pl.Float64, strict=False)
+        return 2 * (numbers.abs() <= _USUAL_RATING).sum() > fields.len()
+
     width = fields.list.len().mode().sort()[-1]
-    if width == 3:
-        third = fields.list.get(2, null_on_oob=True).cast(pl.Float64, strict=False).drop_nulls()
-        is_rating = is_konect or (not third.is_empty() and (third.abs() <= _LARGEST_RATING).all())
-        return ["source", "target", "rating" if is_rating else "time"]
+    if width > 2 and not (is_konect or is_rating(2)) and (width == 3 or is_rating(3)):
+        return ["source", "target", "time", "rating"][:width]
     return ["source", "target", "rating", "time"][: max(width, 2)]
 
 
-FORMAT = Format("edge list", recognises, read, priority=-2)
+FORMAT = Format("edge list", recognises, read, priority=-3)

@@ -1,4 +1,4 @@
-"""The user's own tables, as delimited text or as the sheets of a workbook."""
+"""Tables of any kind, as delimited text or as the sheets of a workbook."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,9 @@ from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format
-from reciproca.loaders.tables.grid import is_workbook, text_grid, workbook_grids
+from reciproca.loaders.tables.grid import text_grid
 from reciproca.loaders.tables.recognition import find_header, find_separator, read_table, table_kinds
+from reciproca.loaders.tables.workbooks import is_workbook, workbook_grids
 
 
 def recognises(file: InputFile) -> bool:
@@ -21,14 +22,17 @@ def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
         return
     kinds = []
     for name, grid in workbook_grids(file):
-        if find_header(grid, table_kinds()) is None:
+        if find_header(grid, table_kinds(), file.options.columns) is None:
             report.notes.append(f"sheet {name!r} is not a known table, so it was left out")
             continue
-        yield read_table(grid, file.options, report)
+        try:
+            yield read_table(grid, file.options, report)
+        except InputError as error:
+            raise InputError(f"sheet {name!r}: {error}") from error
         kinds.append(report.kind)
     if not kinds:
         raise InputError("no sheet names the columns of a known table. docs/importing.md lists them.")
     report.kind = ", ".join(dict.fromkeys(kinds))
 
 
-FORMAT = Format("table", recognises, read, priority=-1)
+FORMAT = Format("table", recognises, read, priority=-2)

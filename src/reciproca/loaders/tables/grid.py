@@ -1,4 +1,4 @@
-"""CSV files, workbooks and data frames as one thing: a grid of text with line numbers."""
+"""Delimited text and data frames as one thing: a grid of text with line numbers."""
 
 import csv
 import io
@@ -9,10 +9,11 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import InputFile
+from reciproca.loaders.limits import LARGEST_RECORD, LONGEST_CELL, check_record_size
 
 SEPARATORS = ",;\t|"
-LONGEST_CELL = 16 * 1024 * 1024
-ROWS_PER_CHUNK = 100_000
+ROWS_PER_CHUNK = 20_000
+_CHARACTERS_PER_CHUNK = 16 * 1024 * 1024
 
 csv.field_size_limit(LONGEST_CELL)
 
@@ -30,27 +31,19 @@ def text_grid(file: InputFile, separator: str) -> pl.DataFrame:
 
 
 def head_grid(file: InputFile, separator: str, rows: int) -> pl.DataFrame:
-    return _grid(list(islice(_records(io.StringIO(file.head), separator, strict=False), rows)))
+    start = "".join(islice(io.StringIO(file.head), rows))
+    return _grid(list(_records(io.StringIO(start), separator, strict=False)))
 
 
-def is_workbook(file: InputFile) -> bool:
-    is_zip = file.head_bytes.startswith(b"PK\x03\x04")
-    return is_zip and any(part in file.head_bytes for part in (b"[Content_Types].xml", b"xl/"))
-
-
-def workbook_grids(file: InputFile) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Each sheet's name and grid."""
-    import fastexcel
-
-    try:
-        with file.open() as stream:
-            workbook = fastexcel.read_excel(stream.read())
-        for name in workbook.sheet_names:
-            sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            if not sheet.is_empty():
-                yield name, _numbered(sheet, first_line=1)
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"the workbook cannot be read ({str(error).splitlines()[0]}).") from error
+def line_chunks(file: InputFile) -> Iterator[pl.DataFrame]:
+    """line, text: the whole file, some megabytes at a time."""
+    first_line = 1
+    with file.open_text() as text:
+        while block := text.read(_CHARACTERS_PER_CHUNK):
+            lines = (block + text.readline(LARGEST_RECORD + 1)).removesuffix("\n").split("\n")
+            check_record_size(len(lines[-1]), first_line + len(lines) - 1)
+            yield pl.DataFrame({"text": lines}).with_columns(line=pl.int_range(pl.len()) + first_line)
+            first_line += len(lines)
 
 
 def frame_grid(frame: pl.DataFrame) -> pl.DataFrame:
@@ -66,11 +59,11 @@ def frame_grid(frame: pl.DataFrame) -> pl.DataFrame:
         body = frame.select(text(name, kind) for name, kind in frame.schema.items())
     except pl.exceptions.PolarsError as error:
         raise InputError("its columns must hold text, numbers, dates or lists of those.") from error
-    return pl.concat([_grid([(0, frame.columns)]), _numbered(body, first_line=1)])
+    return pl.concat([_grid([(0, frame.columns)]), numbered(body)])
 
 
-def _numbered(texts: pl.DataFrame, first_line: int) -> pl.DataFrame:
-    return texts.select(line=pl.int_range(pl.len()) + first_line, cells=pl.concat_list(pl.all()))
+def numbered(texts: pl.DataFrame) -> pl.DataFrame:
+    return texts.select(line=pl.int_range(pl.len()) + 1, cells=pl.concat_list(pl.all()))
 
 
 def _grid(records: list[tuple[int, list[str]]]) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +19,14 @@ from reciproca.loaders.tables.sheet import Sheet, tidy
 
 HEADER_SEARCH_ROWS = 30
 
+_ASIDE = "|".join(
+    (
+        r"^\s*(# |```)[^\t]*\s*$",
+        r"^\s*(?i:(grand |sub-?)?totals?|sum):?(\t[\s\d.,+%-]*)?$",
+        r"^(\s|[-=–—]|\([^\t)]*\)|\[[^\t\]]*\])+$",
+    )
+)
+
 
 @dataclass(frozen=True)
 class TableKind:
@@ -27,14 +36,19 @@ class TableKind:
     required: Sequence[str]
     optional: Sequence[str]
     to_facts: Callable[[Sheet], Facts]
+    signature: Sequence[str] = ()
+    """For another program's export: headers that only it writes. One of them settles the matter."""
 
-    def locate(self, names: Sequence[str]) -> dict[str, int | None]:
-        """Where each of our columns is among `names`."""
-        places: dict[str, int | None] = {}
-        for column in (*self.required, *self.optional):
-            spellings = column.split()
-            found = (names.index(s) for s in spellings if s in names)
-            places[spellings[0]] = next((place for place in found if place not in places.values()), None)
+    def locate(self, names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int | None]:
+        """Where each of our columns is among `names`. The user's `chosen` headers come before the usual ones."""
+        spellings = {column.split()[0]: column.split() for column in (*self.required, *self.optional)}
+        places: dict[str, int | None] = {
+            ours: names.index(theirs) for ours, theirs in chosen.items() if ours in spellings and theirs in names
+        }
+        squeezed = [name.replace("_", "") for name in names]
+        for ours in (ours for ours in spellings if ours not in places):
+            found = (squeezed.index(s) for s in (s.replace("_", "") for s in spellings[ours]) if s in squeezed)
+            places[ours] = next((place for place in found if place not in places.values()), None)
         return places
 
 
@@ -50,10 +64,19 @@ class Header:
         return [name for name in (c.split()[0] for c in self.kind.required) if self.places[name] is None]
 
     @property
-    def fit(self) -> tuple[int, bool, int]:
+    def unused(self) -> list[str]:
+        return [name for place, name in enumerate(self.names) if name and place not in self.places.values()]
+
+    @property
+    def fit(self) -> tuple[bool, int, bool, int]:
         """Known columns count most: `title,year,venue` is a table of papers that lacks its authors."""
         known = sum(place is not None for place in self.places.values())
-        return known - len(self.missing), not self.missing, len(self.kind.required)
+        is_export = bool(self.kind.signature) and not self.missing
+        return is_export, known - len(self.missing), not self.missing, len(self.kind.required)
+
+    @property
+    def is_plausible(self) -> bool:
+        return len(self.missing) < len(self.kind.required) or self.fit[1] > 0
 
 
 @cache
@@ -64,38 +87,67 @@ def table_kinds() -> list[TableKind]:
     return [kind for module in modules for kind in module.KINDS]
 
 
-def find_header(grid: pl.DataFrame, kinds: Sequence[TableKind]) -> Header | None:
+def find_header(
+    grid: pl.DataFrame, kinds: Sequence[TableKind], chosen: Mapping[str, str] | None = None
+) -> Header | None:
+    chosen = {_header_name(ours): _header_name(theirs) for ours, theirs in (chosen or {}).items()}
     headers = []
     for row, cells in enumerate(grid["cells"].head(HEADER_SEARCH_ROWS).to_list()):
-        names = [re.sub(r"[\W_]+", "_", (cell or "").casefold()).strip("_") for cell in cells]
-        headers += [Header(kind, row, names, kind.locate(names)) for kind in kinds]
-    plausible = (h for h in headers if len(h.missing) < len(h.kind.required) or h.fit[0] > 0)
-    return max(plausible, key=lambda header: header.fit, default=None)
+        names = [_header_name(cell or "") for cell in cells]
+        candidates = [kind for kind in kinds if not kind.signature or set(kind.signature) & set(names)]
+        headers += [Header(kind, row, names, kind.locate(names, chosen)) for kind in candidates]
+    return max((header for header in headers if header.is_plausible), key=lambda header: header.fit, default=None)
 
 
 def find_separator(file: InputFile, kinds: Sequence[TableKind]) -> str | None:
     """The separator under which the file has the best header."""
-    headers = {s: find_header(head_grid(file, s, HEADER_SEARCH_ROWS), kinds) for s in SEPARATORS}
-    fits = {separator: header.fit for separator, header in headers.items() if header}
+    if "\0" in file.head[:200]:
+        return None
+    fits = {}
+    for separator in (*SEPARATORS, " "):
+        header = find_header(head_grid(file, separator, HEADER_SEARCH_ROWS), kinds, file.options.columns)
+        # Any prose has some of our words between its spaces.
+        if header and (separator != " " or not (header.unused or header.missing)):
+            fits[separator] = header.fit
     return max(fits, key=fits.__getitem__, default=None)
 
 
 def read_table(grid: pl.DataFrame, options: ReadOptions, report: FileReport, kinds: Sequence[TableKind] = ()) -> Facts:
-    header = find_header(grid, kinds or table_kinds())
+    _check_chosen_columns(options.columns)
+    header = find_header(grid, kinds or table_kinds(), options.columns)
     if header is None:
         raise InputError("no row names the columns of a known table. docs/importing.md lists them.")
     if header.missing:
         raise InputError(
             f"this looks like a table of {header.kind.name}, but line {grid['line'][header.row]} has no "
-            f"column named {' or '.join(f'`{name}`' for name in header.missing)}."
+            f"column named {' or '.join(f'`{name}`' for name in header.missing)}. "
+            f"If it has another name, give that as in --column {header.missing[0]}=HEADER."
         )
     report.kind = header.kind.name
-    if unused := [n for place, n in enumerate(header.names) if n and place not in header.places.values()]:
-        report.notes.append(f"columns not used: {', '.join(unused)}")
+    if header.unused and not header.kind.signature:
+        report.note(f"columns not used: {', '.join(header.unused)}")
+    for ours, theirs in options.columns.items():
+        if _header_name(ours) in header.places and _header_name(theirs) not in header.names:
+            report.note(f"there is no column {theirs!r} to read as `{ours}`")
     sheet = _sheet(grid.slice(header.row + 1), header, options, report)
     facts = header.kind.to_facts(sheet)
     report.records += sheet.rows.height
+    report.quote(grid, pl.col("cells").list.eval(pl.element().fill_null("")).list.join(" | "))
     return facts
+
+
+def _header_name(text: str) -> str:
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text[:200]).casefold()).strip("_")
+
+
+def _check_chosen_columns(chosen: Mapping[str, str]) -> None:
+    own_kinds = (kind for kind in table_kinds() if not kind.signature)
+    known = {column.split()[0] for kind in own_kinds for column in (*kind.required, *kind.optional)}
+    if unknown := [ours for ours in chosen if _header_name(ours) not in known]:
+        raise InputError(
+            f"no table has a column `{unknown[0]}`. Write --column NAME=HEADER, "
+            f"where NAME is one of {', '.join(sorted(known))}."
+        )
 
 
 def _sheet(body: pl.DataFrame, header: Header, options: ReadOptions, report: FileReport) -> Sheet:
@@ -104,17 +156,19 @@ def _sheet(body: pl.DataFrame, header: Header, options: ReadOptions, report: Fil
             return pl.lit(None, pl.String)
         return tidy(pl.col("cells").list.get(place, null_on_oob=True))
 
-    def has_text(cells: pl.Expr) -> pl.Expr:
-        return cells.list.join("").str.contains(r"\S")
-
-    rows = body.filter(has_text(pl.col("cells"))).select(
+    text = pl.col("cells").list.join("\t")
+    rows = body.filter(text.str.contains(r"\S")).select(
         "line",
         *(cell(place).alias(name) for name, place in header.places.items()),
-        overflows=has_text(pl.col("cells").list.slice(len(header.names))),
+        overflows=pl.col("cells").list.slice(len(header.names)).list.join("").str.contains(r"\S"),
+        is_aside=text.str.contains(_ASIDE),
     )
-    sheet = Sheet(rows, options, report)
+    sheet = Sheet(rows, options, report, {name: header.names[p] for name, p in header.places.items() if p is not None})
+    sheet.skip(pl.col("is_aside"), "a comment, a total or a row of units")
     sheet.skip(pl.col("overflows"), "more cells than the header has (put quotes around text with separators)")
-    found = {name: header.names[place] for name, place in header.places.items() if place is not None}
-    repeats = pl.all_horizontal(pl.col(name).str.to_lowercase() == text for name, text in found.items())
-    sheet.skip(repeats, "repeats the header")
+    repeats = (
+        pl.col(name).str.to_lowercase().str.replace_all(r"[\W_]+", "") == written.replace("_", "")
+        for name, written in sheet.headers.items()
+    )
+    sheet.skip(pl.all_horizontal(repeats), "repeats the header")
     return sheet

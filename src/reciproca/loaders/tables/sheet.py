@@ -1,13 +1,20 @@
 """A table under its header, with typed access to its columns. Every faulty cell is reported."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
+from reciproca.errors import InputError
 from reciproca.loaders.files import FileReport, ReadOptions
-from reciproca.loaders.tables.times import BLANK_WORDS, to_seconds
+from reciproca.loaders.tables.numbers import restored_ids, to_number, to_whole_number
+from reciproca.loaders.tables.times import SERIAL_DAYS, from_serial_days, to_seconds
 
+YEAR = r"(?:^|\D)(1[0-9]{3}|2[01][0-9]{2})(?:\D|$)"
+
+_BLANK_WORDS = ["n/a", "na", "nan", "nat", "null", "none", "-", "?", "unknown"]
+# Among names, case matters: Na, Nan and Null are people.
+_PLACEHOLDER = r"^((?i:n/a|n\.a\.|unknown|none)|<?NA>?|NaN|nan|NULL|null|-?inf|[-–—?]+|\\N|#N/A|#[A-Z/0]+[!?])$"
 _YES = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x"), True)
 _NO = dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 
@@ -24,6 +31,10 @@ def tidy(text: pl.Expr) -> pl.Expr:
     )
 
 
+def keyword(text: pl.Expr) -> pl.Expr:
+    return text.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+
+
 def split(text: pl.Expr) -> pl.Expr:
     """The items of a cell, with null for an empty slot."""
     return text.str.split(";").list.eval(pl.element().str.strip_chars().replace("", None))
@@ -36,6 +47,8 @@ class Sheet:
     rows: pl.DataFrame
     options: ReadOptions
     report: FileReport
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The name under which each column was found."""
 
     def flag(self, faulty: pl.Expr | pl.Series, cause: str) -> None:
         """Report rows that go in all the same."""
@@ -46,9 +59,15 @@ class Sheet:
         self.report.flag(self.rows.filter(faulty)["line"], cause)
         self.rows = self.rows.remove(faulty)
 
+    def explode(self, column: str) -> None:
+        """One row for each item of a column that may hold lists."""
+        if self.rows[column].str.contains(";", literal=True).any():
+            listed = self.rows.with_columns(split(pl.col(column)).list.drop_nulls())
+            self.rows = listed.explode(column, empty_as_null=True)
+
     def parse(self, column: str, value: pl.Expr | pl.Series, expected: str, *, vital: bool = False) -> None:
         """Replace a column by its values. A cell that has none is left empty or, if `vital`, loses its row."""
-        given = ~self.rows[column].str.to_lowercase().is_in(BLANK_WORDS)
+        given = ~self.rows[column].str.to_lowercase().is_in(_BLANK_WORDS)
         self.rows = self.rows.with_columns(value.alias(column))
         faulty = given & self.rows[column].is_null()
         if vital:
@@ -56,20 +75,44 @@ class Sheet:
         else:
             self.flag(faulty, f"`{column}` is not {expected}, and was left empty")
 
+    def parse_ids(self, *columns: str) -> None:
+        """For names and ids: what stands for nothing is emptied, and digits are as they were before a spreadsheet."""
+        self.clear_placeholders(*columns)
+        for column in columns:
+            ids = restored_ids(self.rows[column])
+            if ids.null_count() > self.rows[column].null_count():
+                line, text = self.rows.filter(ids.is_null() & pl.col(column).is_not_null())["line", column].row(0)
+                raise InputError(
+                    f"line {line}: a spreadsheet has rounded the `{column}` {text}. "
+                    "Format that column as text, and export it again."
+                )
+            self.rows = self.rows.with_columns(ids)
+
+    def clear_placeholders(self, *columns: str) -> None:
+        self.rows = self.rows.with_columns(
+            pl.when(~pl.col(column).str.contains(_PLACEHOLDER)).then(column) for column in columns
+        )
+
     def parse_count(self, column: str) -> None:
-        number = pl.col(column).str.normalize("NFKC").cast(pl.Float64, strict=False)
-        whole = pl.when(number.is_between(0, 2**31 - 1) & (number == number.round())).then(number)
-        self.parse(column, whole.cast(pl.Int64), "a whole number")
+        number = pl.lit(to_whole_number(self.rows[column]))
+        self.parse(column, pl.when(number.is_between(0, 2**31 - 1)).then(number), "a whole number")
 
     def parse_year(self, column: str) -> None:
-        text = pl.col(column).str.normalize("NFKC").str.replace(r"^([12])[,. ](\d{3})$", "$1$2")
-        written = text.str.extract(r"(?:^|\D)(1\d{3}|2[01]\d\d)(?:\D|$)").cast(pl.Int64)
-        number = text.cast(pl.Float64, strict=False)
-        year = pl.when(number.is_null()).then(written).when(number.is_between(1000, 2199)).then(number)
-        self.parse(column, year.cast(pl.Int64), "a year", vital=False)
+        whole, number = pl.lit(to_whole_number(self.rows[column])), pl.lit(to_number(self.rows[column]))
+        year = (
+            pl.when(whole.is_between(1000, 2199))
+            .then(whole)
+            .when(number.is_between(*SERIAL_DAYS))
+            .then(pl.from_epoch(from_serial_days(number).cast(pl.Int64, strict=False)).dt.year())
+            .when(whole.is_between(19000101, 21001231))
+            .then(whole // 10_000)
+            .when(whole.is_null())
+            .then(pl.col(column).str.normalize("NFKC").str.extract(YEAR).cast(pl.Int64))
+        )
+        self.parse(column, year, "a year")
 
     def parse_choice(self, column: str, meanings: Mapping[str, object], *, vital: bool = False) -> None:
-        value = pl.col(column).str.to_lowercase().replace_strict(dict(meanings), default=None)
+        value = keyword(pl.col(column)).replace_strict(dict(meanings), default=None)
         self.parse(column, value, " or ".join(map(str, dict.fromkeys(meanings.values()))).lower(), vital=vital)
 
     def parse_flag(self, column: str) -> None:
@@ -77,5 +120,8 @@ class Sheet:
 
     def parse_time(self, column: str) -> None:
         # Undated facts count as old, so a fact with an unreadable time must not pass for one.
-        seconds = to_seconds(self.rows[column], self.rows["line"], self.options.day_first)
+        in_seconds = "seconds" in self.headers.get(column, "seconds")
+        seconds, unit = to_seconds(self.rows[column], self.rows["line"], self.options.day_first, in_seconds=in_seconds)
+        if unit:
+            self.report.note(f"numbers in `{column}` read as {unit}")
         self.parse(column, seconds, "a date, a year or a number of seconds", vital=True)

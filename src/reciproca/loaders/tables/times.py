@@ -2,50 +2,89 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
 
 import polars as pl
 
 from reciproca.errors import InputError
+from reciproca.loaders.tables.numbers import to_number
 
-BLANK_WORDS = ["n/a", "na", "nan", "nat", "null", "none", "-", "?", "unknown"]
+SERIAL_DAYS = (29_221, 54_789)  # a spreadsheet's count for 1980 and for 2050
 
 _DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
+_WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _ISO_FORMATS = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M", "%Y-%m-%d")
 _LAST_SECOND = 1e11  # in the year 5138
-_SERIAL_DAYS_TO_1970 = 25_569
+_FIRST_UNIX_SECOND = 1e8  # in 1973
+
+Numbers = TypeVar("Numbers", pl.Series, pl.Expr)
 
 
-def to_seconds(texts: pl.Series, lines: pl.Series, day_first: bool | None) -> pl.Series:
-    """Null where a text is not a time. Times without a zone are taken as UTC."""
-    texts = texts.str.normalize("NFKC")
-    numbers = texts.cast(pl.Float64, strict=False)
+def to_seconds(
+    texts: pl.Series, lines: pl.Series, day_first: bool | None, *, in_seconds: bool = False
+) -> tuple[pl.Series, str | None]:
+    """The times, and what their numbers were taken to count if not seconds.
+
+    Null where a text is not a time. Times without a zone are taken as UTC. `in_seconds` rules out serial days.
+    """
+    numbers = to_number(texts)
     words = texts.set(numbers.is_not_null(), None)
-    seconds = _from_numbers(numbers.set(~numbers.is_finite().fill_null(True), None))
+    seconds, unit = _from_numbers(numbers, in_seconds)
     if words.null_count() == words.len():
-        return seconds
-    return seconds.fill_null(_from_dates(_year_first(words, lines, day_first)))
+        return seconds, unit
+    dates = _from_dates(_year_first(words.str.normalize("NFKC").str.replace(_WEEKDAY, ""), lines, day_first))
+    if unit is None and dates.count() >= seconds.count():  # a stray 5 among dates is not a second of 1970
+        seconds = _between(seconds, _FIRST_UNIX_SECOND, _LAST_SECOND)
+    return seconds.fill_null(dates), unit
 
 
-def _from_numbers(numbers: pl.Series) -> pl.Series:
+def from_serial_days(days: Numbers) -> Numbers:
+    return ((days - 25_569) * 86_400).round()
+
+
+def _from_numbers(numbers: pl.Series, in_seconds: bool) -> tuple[pl.Series, str | None]:
     """The whole column decides what its numbers count, since one value alone could be anything."""
+    for unit, (low, high, convert) in _UNITS.items():
+        inside = _between(numbers, low, high)
+        if _is_nearly_all(inside, numbers) and not (in_seconds and convert is from_serial_days):
+            seconds = convert(inside)
+            if _is_nearly_all(seconds, numbers):
+                return seconds, unit
+    return _between(numbers, -_LAST_SECOND, _LAST_SECOND), None
 
-    def all_between(low: float, high: float) -> bool:
-        return numbers.is_between(low, high).all()
 
-    whole = (numbers == numbers.round()).all()
-    if whole and all_between(1900, 2100):
-        return _epoch(pl.select(pl.date(pl.lit(numbers).cast(pl.Int32), 1, 1)).to_series())
-    if whole and all_between(19000101, 21001231):
-        dates = numbers.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
-        if dates.null_count() == numbers.null_count():
-            return _epoch(dates)
-    if all_between(29_221, 54_789):  # a spreadsheet's serial days, 1980 to 2049
-        return ((numbers - _SERIAL_DAYS_TO_1970) * 86_400).round()
-    for per_second in (1e9, 1e6, 1e3):
-        if all_between(1e8 * per_second, _LAST_SECOND * per_second):
-            return numbers / per_second
-    return numbers.set((numbers.abs() > _LAST_SECOND).fill_null(False), None)
+def _is_nearly_all(some: pl.Series, numbers: pl.Series) -> bool:
+    """A typing error or a 0 for "unknown" must not change the meaning of the rest."""
+    misfits = numbers.count() - some.count()
+    return some.count() > misfits and misfits <= max(1, numbers.count() // 10)
+
+
+def _between(numbers: pl.Series, low: float, high: float) -> pl.Series:
+    return numbers.set(~numbers.is_between(low, high).fill_null(True), None)
+
+
+def _from_digits(numbers: pl.Series, missing: str = "") -> pl.Series:
+    return _epoch((numbers.cast(pl.Int64).cast(pl.String) + missing).str.to_datetime("%Y%m%d%H%M%S", strict=False))
+
+
+def _from_years(years: pl.Series) -> pl.Series:
+    return _from_digits(years, "0101000000") + (years % 1 * 365 * 86_400).round()
+
+
+_UNITS: dict[str, tuple[float, float, Callable[[pl.Series], pl.Series]]] = {
+    "years": (1900, 2100, _from_years),
+    "years and months": (1900_01, 2100_12, partial(_from_digits, missing="01000000")),
+    "dates": (1900_01_01, 2100_12_31, partial(_from_digits, missing="000000")),
+    "dates with minutes": (1900_01_01_0000, 2100_12_31_2359, partial(_from_digits, missing="00")),
+    "dates with seconds": (1900_01_01_000000, 2100_12_31_235959, _from_digits),
+    "a spreadsheet's days (if they are seconds, name the column `seconds`)": (*SERIAL_DAYS, from_serial_days),
+    "milliseconds": (_FIRST_UNIX_SECOND * 1e3, _LAST_SECOND * 1e3, lambda numbers: numbers / 1e3),
+    "microseconds": (_FIRST_UNIX_SECOND * 1e6, _LAST_SECOND * 1e6, lambda numbers: numbers / 1e6),
+    "nanoseconds": (_FIRST_UNIX_SECOND * 1e9, _LAST_SECOND * 1e9, lambda numbers: numbers / 1e9),
+}
 
 
 def _year_first(texts: pl.Series, lines: pl.Series, day_first: bool | None) -> pl.Series:
@@ -55,10 +94,9 @@ def _year_first(texts: pl.Series, lines: pl.Series, day_first: bool | None) -> p
     if day_first is None:
         shows_day_first = ((first > 12) & (second <= 12)).any()
         shows_month_first = ((second > 12) & (first <= 12)).any()
-        day_first = shows_day_first or (not shows_month_first and (parts["2"] == ".").all())
+        day_first = shows_day_first
         unclear = ((first != second) & (first <= 12) & (second <= 12)).arg_true()
-        undecided = shows_month_first if day_first else not shows_month_first
-        if undecided and not unclear.is_empty():
+        if shows_day_first == shows_month_first and not unclear.is_empty():
             raise InputError(
                 f"line {lines[unclear[0]]}: {texts[unclear[0]]!r} could give the day or the month first. "
                 "Say which with --day-first or --month-first, or write dates as 2024-01-31."
@@ -80,12 +118,13 @@ def _spelt_out(text: str) -> float | None:
     """Such as "31 Jan 2024, 3:05 PM". Slow, so it sees only what the usual layouts missed."""
     from dateutil import parser
 
-    # Without a year, or with a month above 12, dateutil would guess.
-    if len(text) > 100 or re.match(r"\d{4}-(1[3-9]|[2-9]\d)\b", text):
+    if len(text) > 100 or re.match(r"\d{4}-(1[3-9]|[2-9]\d)\b", text):  # it would take that month for the day
         return None
+    # Two readings under different assumptions agree only if the text has a year and a plain order.
+    assumptions = ((2000, False), (2004, re.match(r"\d{4}", text) is None))
     try:
         with warnings.catch_warnings(action="error"):  # a zone that it does not know
-            moment, again = (parser.parse(text, default=datetime(year, 1, 1)) for year in (2000, 2004))
+            moment, again = (parser.parse(text, default=datetime(y, 1, 1), dayfirst=d) for y, d in assumptions)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment == again else None
     except (ValueError, OverflowError, Warning):
         return None

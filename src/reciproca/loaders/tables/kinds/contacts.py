@@ -3,44 +3,79 @@
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.tables.numbers import to_number
 from reciproca.loaders.tables.recognition import TableKind
-from reciproca.loaders.tables.sheet import Sheet
+from reciproca.loaders.tables.sheet import Sheet, keyword
 
-_KINDS = dict.fromkeys(("contact", "message", "reply", "accept", "accepted"), "contact") | dict.fromkeys(
-    ("decline", "declined"), "decline"
-)
+_CONTACTS = ("contact", "message", "reply", "accept", "accepted", "email", "e-mail", "call", "meeting")
+_DECLINES = ("decline", "declined", "reject", "rejected", "refused")
+_KINDS = dict.fromkeys(_CONTACTS, "contact") | dict.fromkeys(_DECLINES, "decline")
 
 
 def contact_facts(sheet: Sheet) -> Facts:
-    _skip_non_pairs(sheet, "source", "target")
+    _one_pair_a_row(sheet, "source", "target")
     sheet.parse_choice("kind", _KINDS, vital=True)
-    sheet.parse("rating", pl.col("rating").cast(pl.Float64, strict=False).fill_nan(None), "a number", vital=True)
+    sheet.parse("rating", to_number(sheet.rows["rating"]), "a number", vital=True)
+    if "date" in sheet.headers:  # the day may have a column to itself, with the clock time in another
+        is_clock = pl.col("time").str.contains(r"^\d\d?:\d\d|^1899-12-3\d ")
+        joined = pl.col("date").str.strip_suffix(" 00:00:00") + " " + pl.col("time").str.replace(r"^1899\S+ ", "")
+        sheet.rows = sheet.rows.with_columns(time=pl.coalesce(pl.when(is_clock).then(joined), "time", "date"))
+        sheet.headers = {"time": "date", **sheet.headers}
     sheet.parse_time("time")
-    declined = ((pl.col("kind") == "decline") | (pl.col("rating") < 0)).fill_null(False)
-    messages = sheet.rows.select("time", sender="source", recipient="target", declined=declined)
+    labels = [keyword(pl.col(column)) for column in ("kind", "type", "status")]
+    declined = pl.any_horizontal(pl.col("rating") < 0, *(label.is_in(_DECLINES) for label in labels)).fill_null(False)
+    messages = sheet.rows.select(
+        "time", sender="source", recipient="target", declined=declined, mutual=keyword(pl.col("type")) == "undirected"
+    )
+    messages = pl.concat([messages.remove("mutual"), both_ways(messages.filter("mutual"))]).drop("mutual")
     # Identical rows are separate messages. Numbering them makes a second import recognise each.
     messages = messages.with_columns(occurrence=pl.int_range(pl.len()).over(messages.columns))
     return {"contacts": messages.remove("declined"), "declines": messages.filter("declined")}
 
 
 def conflict_facts(sheet: Sheet) -> Facts:
-    _skip_non_pairs(sheet, "first", "second")
+    _one_pair_a_row(sheet, "first", "second")
     pair = ("first", "second")
     return {"conflicts": sheet.rows.select("reason", first=pl.min_horizontal(pair), second=pl.max_horizontal(pair))}
 
 
-def _skip_non_pairs(sheet: Sheet, one: str, other: str) -> None:
+def both_ways(messages: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([messages, messages.with_columns(sender="recipient", recipient="sender")])
+
+
+def skip_non_pairs(sheet: Sheet, one: str, other: str) -> None:
     for column in (one, other):
         sheet.skip(pl.col(column).is_null(), f"`{column}` is empty")
     sheet.skip(pl.col(one) == pl.col(other), "links a person to themselves")
 
 
+def _one_pair_a_row(sheet: Sheet, one: str, other: str) -> None:
+    sheet.explode(other)
+    sheet.parse_ids(one, other)
+    skip_non_pairs(sheet, one, other)
+
+
 KINDS = [
     TableKind(
         "contacts",
-        ["source sender from source_id", "target recipient receiver to target_id"],
-        ["time date timestamp datetime sent year", "kind", "rating"],
+        [
+            "source sender from source_id sender_id from_id from_node_id src",
+            "target recipient receiver to recipients target_id recipient_id receiver_id to_id to_node_id dst",
+        ],
+        [
+            "time timestamp datetime seconds time_seconds time_utc timestamp_utc unix_time ts sent sent_at created_at",
+            "date sent_date date_sent day when year",
+            "kind",
+            "rating weight sign",
+            "type",
+            "status outcome",
+        ],
         contact_facts,
     ),
-    TableKind("conflicts", ["first person researcher", "second conflicts_with conflict"], ["reason"], conflict_facts),
+    TableKind(
+        "conflicts",
+        ["first person researcher", "second conflicts_with conflict_with conflict"],
+        ["reason"],
+        conflict_facts,
+    ),
 ]

@@ -1,0 +1,1 @@
+"""What the bibliographic formats share: one kind of record, plain text and names, and streaming readers."""

@@ -1,0 +1,187 @@
+"""The record that every bibliographic format produces, and how records become facts."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, TypeVar
+
+import polars as pl
+
+from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.loaders.bibliography.identifiers import bare_doi, bare_orcid, content_ids
+from reciproca.loaders.files import FileReport
+from reciproca.loaders.tables.sheet import YEAR, Sheet, tidy
+
+RECORDS_PER_CHUNK = 5_000
+A_VOLUME = "a proceedings volume, not a paper"
+
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_INLINE_TAG = re.compile(
+    r"</?(?:jats:)?(?:[biu]|em|strong|su[bp]|inf|scp?|tt|span|italic|bold|roman|underline|monospace|small|font"
+    r"|inline-formula|formula|tex|tex-math|math|m[ion]|mrow|msu[bp]|mml:\w+)(?: [\w:-]+=[^<>]*)?/?>",
+    re.IGNORECASE,
+)
+_BLOCK_TAG = re.compile(r"</?(?:jats:\w+|p|br|div|h\d|sec|title)(?: [\w:-]+=[^<>]*)? ?/?>|#(?:TAB|[RN])#")
+# Addresses are for the operator only, and affiliations and abstracts are shown to everyone.
+_EMAIL = r"(?i)((electronic address|e-?mail( address)?)\s*:?\s*)?<?[\w.+%'{},-]+@[\w-]+(\.[\w-]+)+>?\.?"
+
+Record = TypeVar("Record")
+
+
+class UnusableError(Exception):
+    """Raised for a record that is to be left out. The message is the cause that the user sees."""
+
+
+@dataclass(slots=True)
+class Author:
+    name: str | None
+    person: str | None = None
+    orcid: str | None = None
+    affiliations: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Paper:
+    """Values as the source has them: markup is removed, and DOIs, ORCIDs and years are extracted, later."""
+
+    title: str | None
+    authors: Sequence[Author]
+    ids: Sequence[str | None] = ()
+    """Prefixed ids, the source's own first."""
+    doi: str | None = None
+    year: str | int | None = None
+    venue: str | None = None
+    abstract: str | None = None
+    references: Sequence[str] = ()
+
+
+def read_papers(
+    records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
+) -> Iterator[Facts]:
+    """Chunks of facts from records, each of which comes with its line."""
+    for papers in _frames(records, to_paper, report):
+        report.records += papers.height
+        yield {"papers": papers}
+
+
+def sheet_papers(sheet: Sheet, to_paper: Callable[[dict[str, str]], Paper]) -> Facts:
+    """The same for an export that is a table. An empty cell is an empty text."""
+    cells = sheet.rows.with_columns(pl.col(pl.String).fill_null("")).iter_rows(named=True)
+    frames = list(_frames(((row["line"], row) for row in cells), to_paper, sheet.report))
+    sheet.rows = pl.concat(frames or [pl.DataFrame()])
+    return {"papers": sheet.rows}
+
+
+def share_addresses(authors: Sequence[Author], addresses: Sequence[str], *, complete: bool) -> None:
+    """A paper's addresses say whose they are only if it has one author or, in a `complete` list, one address."""
+    if len(authors) == 1 or (complete and len(addresses) == 1):
+        for author in authors:
+            author.affiliations = author.affiliations or list(addresses)
+
+
+def items(text: str) -> list[str]:
+    return [item for item in map(str.strip, text.split(";")) if item]
+
+
+def from_inverted_index(index: Mapping[str, Sequence[int]] | None) -> str:
+    words = {place: word for word, places in (index or {}).items() for place in places}
+    return " ".join(words[place] for place in sorted(words))
+
+
+def plain(text: str | None) -> str | None:
+    """Without the HTML that publishers leave in metadata. `a < b` and `R&D` stay."""
+    if not text:
+        return None
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+    for _ in range(2 * ("&" in text)):  # often escaped twice
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "<" in text or "#" in text:
+        text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+    return text.strip() or None
+
+
+def without_emails(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_EMAIL, "")
+
+
+def _frames(
+    records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
+) -> Iterator[pl.DataFrame]:
+    rows = _rows(records, to_paper, report)
+    while chunk := list(islice(rows, RECORDS_PER_CHUNK)):
+        yield _frame(chunk)
+
+
+def _rows(
+    records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
+) -> Iterator[dict[str, Any]]:
+    for line, record in records:
+        try:
+            paper = to_paper(record)
+            row = _row(paper)
+        except UnusableError as error:
+            report.flag([line], str(error))
+        except (AttributeError, KeyError, TypeError):
+            report.flag([line], f"does not have the structure of {report.kind} records")
+        else:
+            if len(row["authors"]) < len(paper.authors):
+                report.flag([line], "an author has no name, and was left out", skipped=False)
+            yield row
+
+
+def _row(paper: Paper) -> dict[str, Any]:
+    if not (title := plain(paper.title)):
+        raise UnusableError("has no title")
+    ids = list(dict.fromkeys(filter(None, map(plain, paper.ids))))
+    authors = [
+        (plain(author.person), name, plain(author.orcid), plain("; ".join(dict.fromkeys(author.affiliations))))
+        for author in paper.authors
+        if (name := plain(author.name))
+    ]
+    return {
+        "id": ids[0] if ids else None,
+        "title": title,
+        "abstract": plain(paper.abstract),
+        "year": plain(str(paper.year)),
+        "venue": plain(paper.venue),
+        "doi": plain(paper.doi),
+        "other_ids": ids[1:],
+        "authors": authors,
+        "references": list(filter(None, map(plain, paper.references))),
+    }
+
+
+def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    def gathered(name: str, schema: Sequence[str], value: pl.Expr) -> pl.Series:
+        """A column of lists, built flat, which is several times faster."""
+        entries = [entry for row in rows for entry in row[name]]
+        columns = list(zip(*entries, strict=True)) if len(schema) > 1 and entries else [entries] * len(schema)
+        flat = pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=dict.fromkeys(schema, pl.String))
+        owners = pl.Series([place for place, row in enumerate(rows) for _ in row[name]], dtype=pl.Int64)
+        lists = flat.select(value.alias(name), owner=owners).group_by("owner").agg(name)
+        return pl.select(owner=pl.int_range(len(rows))).join(lists, on="owner", how="left", maintain_order="left")[name]
+
+    texts = ("id", "title", "abstract", "year", "venue", "doi")
+    affiliation = without_emails(pl.col("affiliation")).str.replace_all(r"[\s.,;]*;[\s.,;]*", "; ")
+    author = pl.struct(
+        "person",
+        tidy(pl.col("name")),
+        bare_orcid(pl.col("orcid")),
+        tidy(affiliation.str.strip_chars(" \n\t.,;")),
+    )
+    papers = pl.DataFrame({name: [row[name] for row in rows] for name in texts}, schema=dict.fromkeys(texts, pl.String))
+    papers = papers.with_columns(
+        tidy(pl.col("title", "venue")),
+        tidy(without_emails(pl.col("abstract"))),
+        pl.col("year").str.extract(YEAR).cast(pl.Int64),
+        bare_doi(pl.col("doi")),
+        gathered("authors", ("person", "name", "orcid", "affiliation"), author),
+        gathered("other_ids", ("text",), pl.col("text")),
+        gathered("references", ("text",), tidy(pl.col("text"))),
+    )
+    names = pl.col("authors").list.eval(pl.element().struct.field("name")).list.join(" ")
+    content = content_ids(papers, "title", "year", names, "venue")
+    return papers.with_columns(id=pl.coalesce("id", "doi", content)).select(list(TABLES["papers"].columns))

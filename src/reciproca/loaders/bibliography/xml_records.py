@@ -1,0 +1,72 @@
+"""Stream the children of an XML file's root. Nothing that the file names is ever opened."""
+
+import re
+from collections.abc import Collection, Iterator
+from html.entities import name2codepoint
+from typing import Any
+
+from reciproca.errors import InputError
+from reciproca.loaders.files import InputFile
+from reciproca.loaders.limits import check_record_size
+
+Element = Any
+
+_BLOCK = 64 * 1024
+# All that dblp.dtd adds to a document is HTML's named characters, so this stands in for it and for any other DTD.
+_DTD = "".join(f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127)
+
+
+def root_name(file: InputFile) -> str | None:
+    found = re.search(r"<(\w[\w.-]*)[\s>/]", file.head) if file.head.lstrip().startswith("<") else None
+    return found[1] if found else None
+
+
+def text_of(element: Element | None) -> str:
+    """With the text of inline markup, such as <i>."""
+    if element is None:
+        return ""
+    return "".join(element.itertext()) if len(element) else element.text or ""
+
+
+def xml_records(file: InputFile, tags: Collection[str]) -> Iterator[tuple[int, Element]]:
+    """The elements with these tags, each with its line. An element lasts until the next is asked for."""
+    from lxml import etree
+
+    class StandIn(etree.Resolver):  # type: ignore[misc]
+        def resolve(self, address: str | None, public_id: str | None, context: object) -> object:
+            if not (address or "").endswith(".dtd"):
+                raise InputError(f"it refers to {address!r}, and other files are never read on XML's word.")
+            return self.resolve_string(_DTD, context)
+
+    parser = etree.XMLPullParser(
+        tag=list(tags),
+        load_dtd=True,
+        resolve_entities=True,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        encoding=file.options.encoding,
+    )
+    parser.resolvers.add(StandIn())
+    line, size = 1, 0
+    try:
+        with file.open() as stream:
+            block = stream.read(_BLOCK).lstrip()
+            while block:
+                parser.feed(block)
+                check_record_size(size := size + len(block), line)
+                for _, element in parser.read_events():
+                    line, size = element.sourceline, 0
+                    yield line, element
+                    _release(element)
+                block = stream.read(_BLOCK)
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"the XML is broken or cut short: {error.msg}.") from error
+
+
+def _release(element: Element) -> None:
+    element.clear()
+    for finished in (element, *element.iterancestors()):
+        while finished.getprevious() is not None and finished.getparent() is not None:
+            del finished.getparent()[0]
