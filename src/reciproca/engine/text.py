@@ -11,6 +11,9 @@ from reciproca.errors import InputError
 PRUNED_ABOVE_TEXTS = 500
 TEXTS_PER_CHUNK = 20_000
 
+# On the usual list, but the subject of some research.
+_NOT_STOP_WORDS = {"system", "fire", "interest"}
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = rf"[\p{{L}}\p{{N}}--{_UNSPACED}][\p{{L}}\p{{M}}\p{{N}}+#--{_UNSPACED}]+"
 
@@ -19,12 +22,13 @@ def learn_vocabulary(texts: pl.Series) -> tuple[pl.DataFrame, Sparse]:
     """The vocabulary (term, word, texts, idf), sorted by term, and the texts × terms matrix of counts."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+    stop_terms = pl.select(_term(pl.lit(pl.Series(list(ENGLISH_STOP_WORDS - _NOT_STOP_WORDS))))).to_series()
     used = _word_counts(texts)
     spellings = (
         used.group_by("word")
         .agg(texts=pl.len())
-        .filter(~pl.col("word").is_in(list(ENGLISH_STOP_WORDS)), pl.col("word").str.contains(r"\p{L}"))
         .with_columns(term=_term(pl.col("word")))
+        .filter(~pl.col("term").is_in(stop_terms.implode()), pl.col("word").str.contains(r"\p{L}"))
         .sort("texts", "word", descending=[True, False])
     )
     vocabulary = (
