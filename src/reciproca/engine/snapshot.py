@@ -135,6 +135,13 @@ class Snapshot:
             tables = _keep(tables, name, known)
         return replace(self, **tables)
 
+    def on_site(self, site: str) -> Self:
+        """Without the posts of other Q&A sites. Nobody's row number changes."""
+        tables = self.tables
+        for name in ("questions", "answers"):
+            tables = _keep(tables, name, tables[name]["site"] == site)
+        return replace(self, **tables)
+
     def extended(self, events: Mapping[str, pl.DataFrame]) -> Self:
         """With more rows in some tables of events. Nobody's row number changes."""
         return replace(self, **{name: pl.concat([self.tables[name], rows]) for name, rows in events.items()})

@@ -1,12 +1,16 @@
 """What every reader of questions and answers shares: sites, their users, and tags."""
 
+import hashlib
+
 import polars as pl
 
-from reciproca.errors import InputError
 from reciproca.graph_schema.facts import DEFAULT_SITE, Facts
 
+REACTION_KINDS = {"view": "view", "comment": "comment"} | dict.fromkeys(
+    ("favourite", "favorite", "bookmark"), "favourite"
+)
+
 _NAME_ADDRESS_OR_ORCID = r"[\s@]|^(\d{4}-){3}\d{3}[\dX]$"
-_DAY = 86_400
 
 
 def user_reference(user: pl.Expr, site: str) -> pl.Expr:
@@ -29,23 +33,9 @@ def on_site(facts: Facts, site: str) -> Facts:
     return {name: rows.with_columns(site=pl.lit(site)) for name, rows in facts.items()}
 
 
-def require_one_site(stored: pl.DataFrame, arriving: pl.DataFrame, *, is_dump: bool) -> None:
-    """Refuse to mix two sites under the default name. Both frames hold table, id, question and time of posts.
-
-    A post never changes its date. A dump must also show that it continues what is stored.
-    """
-    posts = pl.concat([stored, arriving]).group_by("table", "id").agg(copies=pl.len(), gap=_spread(pl.col("time")))
-    repeated = posts.filter(pl.col("copies") > 1)
-    clashes = (repeated["gap"] > _DAY).sum() * 2 > repeated.height
-    old_ids, new_ids = (pl.concat([p["id"], p["question"].drop_nulls()]) for p in (stored, arriving))
-    unrelated = is_dump and not stored.is_empty() and not new_ids.is_in(old_ids.implode()).any()
-    if clashes or unrelated:
-        sign = "the same ids have different dates" if clashes else "they share no post with the stored site"
-        raise InputError(
-            f"These posts seem to come from more than one site: {sign}. Import each site on its own, with "
-            f"--source NAME. To add to the site that has no name, say --source {DEFAULT_SITE}."
-        )
-
-
-def _spread(values: pl.Expr) -> pl.Expr:
-    return values.max() - values.min()
+def with_content_ids(rows: pl.DataFrame, *content: str) -> pl.DataFrame:
+    """A post without an id gets one from its content, the same in any file."""
+    described = pl.concat_str(*content, separator="\n", ignore_nulls=True)
+    texts = rows.select(pl.when(pl.col("id").is_null()).then(described)).to_series()
+    digests = [text and hashlib.blake2b(text.encode(), digest_size=6).hexdigest() for text in texts]
+    return rows.with_columns(pl.col("id").fill_null(pl.Series(digests, dtype=pl.String)))

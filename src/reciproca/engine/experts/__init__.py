@@ -9,9 +9,14 @@ if TYPE_CHECKING:
     from reciproca.engine.experts.contract import ExpertModel
 
 DEFAULT_MODEL = "router"
+COMPARED_MODELS = (DEFAULT_MODEL, "recent", "prolific", "profile")
 
 MODELS = {
     "router": "router.Router",
+    "papers": "literature.Literature",
+    "recent": "baselines.RecentlyActive",
+    "prolific": "baselines.Prolific",
+    "profile": "baselines.ProfileCosine",
     "svdpp": "published.svdpp.Svdpp",
     "fm": "published.fm.FactorizationMachine",
     "arib": "published.arib.Arib",

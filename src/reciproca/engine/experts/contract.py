@@ -1,19 +1,24 @@
 """What every model of experts does: fit on a snapshot, then score a batch of questions."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Positions, Scores
+from reciproca.engine.arrays import Array, Positions, Scores
+from reciproca.engine.kernels import Result, in_blocks
 from reciproca.engine.model import Model, Settings
 from reciproca.engine.snapshot import Snapshot
+from reciproca.progress import Progress, silent
 
 # A batch of questions to route. `person` is the asker's row in the model's snapshot. All but `tags` may be null.
 QUESTION_SCHEMA = pl.Schema(
     {"title": pl.String(), "body": pl.String(), "tags": pl.List(pl.String), "person": pl.Int32(), "time": pl.Float64()}
 )
+
+CELLS_PER_BATCH = 4_000_000
 
 _MARKUP = r"</?[a-zA-Z][^<>]*>|&(?:[a-zA-Z]+|#\w+);"
 
@@ -27,7 +32,7 @@ class ExpertModel(Model[Settings]):
         return np.unique(self.snapshot.answers["person"].drop_nulls().to_numpy()).astype(np.int32)
 
     def score(self, questions: pl.DataFrame) -> Scores:
-        """Questions × candidates: any finite numbers, higher for a better person to ask.
+        """Questions × candidates: higher for a better person to ask, and -inf where there is no ground to ask them.
 
         `questions` has the columns of `QUESTION_SCHEMA`. A row's scores depend on no other row.
         Several threads may call this at once.
@@ -39,8 +44,19 @@ class ExpertModel(Model[Settings]):
         return self
 
     def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame | None:
-        """Why each of questions × k `people` was chosen, row by row, if the model can say."""
+        """Why, for each cell of questions × k `people` that is not `NOBODY`, if the model can say.
+
+        reason (text), answers and papers (lists of rows of the snapshot, the most relevant first)
+        """
         return None
+
+    def in_batches(
+        self, work: Callable[[Array], Result], count: int, label: str = "", progress: Progress = silent
+    ) -> Iterator[Result]:
+        """`work` on blocks of the rows of `count` questions, each small enough to score against everything."""
+        width = max(self.snapshot.answers.height, self.snapshot.papers.height, len(self.candidates), 1)
+        size = int(np.clip(CELLS_PER_BATCH // width, 1, 256))
+        return in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
 
 
 def without_markup(text: pl.Expr) -> pl.Expr:

@@ -1,21 +1,17 @@
 """Tables of questions, of answers, and of the views, comments and favourites that questions get."""
 
-import hashlib
-
 import polars as pl
 
 from reciproca.graph_schema.facts import DEFAULT_SITE, Facts
-from reciproca.loaders.posts import on_site, tag_list, user_reference
+from reciproca.loaders.posts import REACTION_KINDS, on_site, tag_list, user_reference, with_content_ids
+from reciproca.loaders.tables.numbers import to_whole_number
 from reciproca.loaders.tables.recognition import TableKind
 from reciproca.loaders.tables.sheet import Sheet
 
-REACTION_KINDS = {"view": "view", "comment": "comment"} | dict.fromkeys(
-    ("favourite", "favorite", "bookmark"), "favourite"
-)
-
 
 def question_facts(sheet: Sheet) -> Facts:
-    sheet.skip(pl.col("title").is_null(), "`title` is empty")
+    sheet.skip(pl.col("title").is_null() & pl.col("body").is_null(), "`title` is empty")
+    sheet.parse_ids("id", "asker", "accepted_answer")
     sheet.parse_time("time")
     sheet.parse_flag("closed")
     _parse_score(sheet)
@@ -24,6 +20,7 @@ def question_facts(sheet: Sheet) -> Facts:
 
 
 def answer_facts(sheet: Sheet) -> Facts:
+    sheet.parse_ids("id", "question", "answerer")
     sheet.skip(pl.col("question").is_null(), "`question` is empty")
     sheet.parse_time("time")
     sheet.parse_flag("accepted")
@@ -32,6 +29,7 @@ def answer_facts(sheet: Sheet) -> Facts:
 
 
 def reaction_facts(sheet: Sheet) -> Facts:
+    sheet.parse_ids("question", "user")
     for column in ("question", "user", "kind"):
         sheet.skip(pl.col(column).is_null(), f"`{column}` is empty")
     sheet.parse_choice("kind", REACTION_KINDS, vital=True)
@@ -39,16 +37,8 @@ def reaction_facts(sheet: Sheet) -> Facts:
     return _facts("reactions", sheet.rows.rename({"question": "post"}), "user", sheet)
 
 
-def with_content_ids(rows: pl.DataFrame, *content: str) -> pl.DataFrame:
-    """A post without an id gets one from its content, the same in any file."""
-    described = pl.concat_str(*content, separator="\n", ignore_nulls=True)
-    texts = rows.select(pl.when(pl.col("id").is_null()).then(described)).to_series()
-    digests = [text and hashlib.blake2b(text.encode(), digest_size=6).hexdigest() for text in texts]
-    return rows.with_columns(pl.col("id").fill_null(pl.Series(digests, dtype=pl.String)))
-
-
 def _parse_score(sheet: Sheet) -> None:
-    sheet.parse("score", pl.col("score").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False), "a number")
+    sheet.parse("score", to_whole_number(sheet.rows["score"]), "a whole number")
 
 
 def _facts(table: str, rows: pl.DataFrame, user: str, sheet: Sheet) -> Facts:

@@ -1,0 +1,99 @@
+"""Experts as rows for people to read: names, the site's own ids, reasons and links."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from reciproca.community.sites import Site
+from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import InputError, NotFoundError
+
+if TYPE_CHECKING:
+    from reciproca.engine.eligibility import Ranking
+    from reciproca.engine.experts.contract import ExpertModel
+
+_HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*\.(com|net|org|edu)")
+_FIELD = re.compile(r"\{(answer|question)\}")
+_NO_TEXTS = pl.lit([], pl.List(pl.String))
+
+
+def link_pattern(place: Site, given: str | None) -> str:
+    """Stack Exchange's short link, on the site's host if it is named after that."""
+    if given is None:
+        return f"https://{place.name}/a/{{answer}}" if _HOST.fullmatch(place.name) else "/a/{answer}"
+    if not _FIELD.search(given):
+        raise InputError("A link needs {answer} or {question}, as in https://ask.example.org/a/{answer}.")
+    return given
+
+
+def expert_rows(
+    place: Site, model: "ExpertModel[Any]", questions: pl.DataFrame, ranking: "Ranking", link: str
+) -> pl.DataFrame:
+    request, slot = np.nonzero(ranking.people >= 0)
+    people, names = ranking.people[request, slot], place.view.snapshot.people
+    rows = pl.DataFrame(
+        {
+            "question_id": questions["id"].gather(request),
+            "rank": slot + 1,
+            "expert_id": names["id"].gather(people),
+            "expert": names["name"].gather(people),
+            "score": ranking.scores[request, slot],
+            "user_id": place.user_ids().gather(people),
+            "question": questions["title"].gather(request),
+        }
+    )
+    blocks = model.in_batches(lambda r: model.evidence(questions[r], ranking.people[r]), questions.height)
+    found = [block for block in blocks if block is not None] if rows.height else []
+    if not found:
+        return rows.with_columns(reason=pl.lit(None, pl.String), evidence=_NO_TEXTS, links=_NO_TEXTS)
+    why = pl.concat(part.select("reason", "answers", "papers") for part in found)
+    return rows.with_columns(why["reason"], *_works(model.snapshot, why, place, link))
+
+
+def tag_records(place: Site, person: int | None, tag: str | None) -> pl.DataFrame:
+    """People rank within a tag by accepted answers, then by votes, then by answers."""
+    snapshot = place.view.snapshot
+    answers = snapshot.answers.filter(site=place.name).drop_nulls(["person", "question"])
+    tagged = answers.select("person", "accepted", "score", tag=snapshot.questions["tags"].gather(answers["question"]))
+    tagged = tagged.explode("tag").drop_nulls("tag")
+    if tagged.is_empty():
+        raise NotFoundError("No answered question has tags. Ask about a subject instead, with --on TEXT.")
+    wanted = tagged.filter(person=person)["tag"] if tag is None else pl.Series([tag])
+    records = (
+        tagged.filter(pl.col("tag").is_in(wanted.implode()))
+        .group_by("tag", "person")
+        .agg(answers=pl.len(), accepted=pl.col("accepted").sum(), votes=pl.col("score").sum())
+        .with_columns(
+            rank=pl.struct("accepted", "votes", "answers").rank("min", descending=True).over("tag"),
+            of=pl.len().over("tag"),
+        )
+    )
+    if person is None:
+        records = records.filter(~snapshot.people["opted_out"].gather(records["person"])).sort("rank", "person")
+    else:
+        records = records.filter(person=person).sort("answers", "votes", "tag", descending=[True, True, False])
+    who = snapshot.people.select(expert_id="id", expert="name", user_id=place.user_ids())[records["person"]]
+    return who.hstack(records.drop("person"))
+
+
+def _works(snapshot: Snapshot, why: pl.DataFrame, place: Site, link: str) -> list[pl.Series]:
+    """evidence and links: lists of equal length, with an empty text where a work has no title or no address."""
+
+    def cells(column: str) -> tuple[pl.Series, pl.Series]:
+        flat = why.select(column).with_row_index("row").explode(column).drop_nulls()
+        return flat["row"], flat[column]
+
+    row, chosen = cells("answers")
+    answers = snapshot.answers.select("id", "question")[chosen]
+    asked = snapshot.questions.select("id", "title")[answers["question"]]
+    ids = {"answer": place.bare(answers["id"]), "question": place.bare(asked["id"])}
+    parts = [pl.lit(ids[part] if i % 2 else part) for i, part in enumerate(_FIELD.split(link))]
+    answered = row.to_frame().with_columns(evidence=asked["title"], links=pl.concat_str(parts))
+    row, chosen = cells("papers")
+    papers = snapshot.papers.select("title", "doi")[chosen]
+    written = papers.select(row=row, evidence="title", links="https://doi.org/" + pl.col("doi"))
+    works = pl.concat([answered, written]).fill_null("").group_by("row").agg("evidence", "links")
+    listed = why.select(row=pl.int_range(pl.len(), dtype=pl.UInt32)).join(works, "row", "left", maintain_order="left")
+    return listed.select(pl.col("evidence", "links").fill_null(_NO_TEXTS)).get_columns()

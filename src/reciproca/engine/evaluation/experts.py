@@ -1,0 +1,127 @@
+"""How well models find the people who went on to answer, on rolling time splits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.stats import hypergeom
+
+from reciproca.engine.arrays import Array
+from reciproca.engine.evaluation.intervals import bootstrap
+from reciproca.engine.experts.contract import ExpertModel
+from reciproca.engine.experts.ranking import places_in
+from reciproca.engine.experts.training import Lesson, lesson_at
+from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import InputError
+from reciproca.progress import Progress, silent
+
+MOST_SPLITS = 9
+DEEPEST_RANK = 50
+LIST_LENGTHS = (20, 50)
+SET_SIZES = (5, 10, 20, 30, 40, 50)
+HELD_OUT_YEARS = 2
+MOST_HELD_OUT_PAPERS = 5000
+
+
+def evaluate_experts(
+    snapshot: Snapshot, models: Sequence[tuple[type[ExpertModel[Any]], Any]], splits: int, progress: Progress = silent
+) -> pl.DataFrame:
+    """model, among, metric, value, low, high, questions. `models` pairs each model with its settings."""
+    if not 1 <= splits <= MOST_SPLITS:
+        raise InputError(f"The number of splits must be from 1 to {MOST_SPLITS}.")
+    measured: dict[tuple[str, str, str], list[Array]] = {}
+    for lesson in progress(_lessons(snapshot, splits), "Evaluating"):
+        for model, settings in models:
+            ranks = answerer_ranks(model.fit(lesson.past, settings, progress), lesson)
+            for (among, metric), values in measures(ranks).items():
+                measured.setdefault((model.name, among, metric), []).append(values)
+    pooled = {key: np.concatenate(parts) for key, parts in measured.items()}
+    rows = [(*key, *bootstrap(values), len(values)) for key, values in pooled.items() if len(values)]
+    if not rows:
+        raise InputError(
+            "There is nothing to evaluate on. It takes dated questions that someone with earlier answers went on "
+            f"to answer, or papers from more than {HELD_OUT_YEARS} years."
+        )
+    return pl.DataFrame(rows, ["model", "among", "metric", "value", "low", "high", "questions"], orient="row")
+
+
+def answerer_ranks(model: ExpertModel[Any], lesson: Lesson) -> pl.DataFrame:
+    """The lesson's answers, with each person's rank and how many others were ranked. Ties go by row, as in lists."""
+    request, people = lesson.answers["request"].to_numpy(), model.candidates
+    place = places_in(people, lesson.answers["person"].to_numpy())
+    askers = lesson.questions["person"].fill_null(-1).to_numpy()
+    ranks = np.full(len(request), np.inf)
+
+    def rank_block(rows: Array) -> None:
+        scores = np.where(askers[rows, None] == people, -np.inf, model.score(lesson.questions[rows]))
+        for pair in np.flatnonzero(np.isin(request, rows) & (place >= 0)):
+            row, column = scores[request[pair] - rows[0]], place[pair]
+            if np.isfinite(row[column]):
+                ranks[pair] = 1 + (row[:column] >= row[column]).sum() + (row[column:] > row[column]).sum()
+
+    list(model.in_batches(rank_block, lesson.questions.height))
+    known = lesson.known
+    return lesson.answers.with_columns(rank=ranks, others=len(known) - 1 - np.isin(askers, known)[request])
+
+
+def measures(ranks: pl.DataFrame) -> Mapping[tuple[str, str], Array]:
+    """By set of candidates and metric, one value for each question.
+
+    MRR, Hit@5 and P@1 look for the accepted answerer. Recall, precision and MAP look for all who answered.
+    """
+    best = ranks.filter("accepted").group_by("request").agg(pl.col("rank", "others").min()).sort("request")
+    rank, others = best["rank"].to_numpy(), best["others"].to_numpy()
+    found = {("everyone", name): values for name, values in _of_one_person(rank).items()}
+    in_order = ranks.sort("request", "rank").with_columns(found=pl.int_range(1, pl.len() + 1).over("request"))
+    for length in LIST_LENGTHS:
+        hit = pl.col("rank") <= length
+        lists = in_order.group_by("request", maintain_order=True).agg(
+            recall=hit.mean(),
+            precision=hit.sum() / length,
+            MAP=(hit * pl.col("found") / pl.col("rank")).sum() / pl.len().clip(upper_bound=length),
+        )
+        found |= {("everyone", f"{name}@{length}"): lists[name].to_numpy() for name in lists.columns[1:]}
+    for size in SET_SIZES:
+        # The exact mean over all sets of the right person and size − 1 others, so no draw adds noise.
+        ahead, places = np.minimum(rank - 1, others)[:, None], np.arange(size)
+        chances = hypergeom.pmf(places, others[:, None], ahead, np.minimum(size - 1, others)[:, None])
+        chances = np.where(others[:, None] > 0, chances, places == 0)
+        found |= {(f"sets of {size}", name): chances @ value for name, value in _of_one_person(places + 1.0).items()}
+    return found
+
+
+def _of_one_person(rank: Array) -> dict[str, Array]:
+    return {"MRR": (rank <= DEEPEST_RANK) / rank, "Hit@5": (rank <= 5) * 1.0, "P@1": (rank == 1) * 1.0}
+
+
+def _lessons(snapshot: Snapshot, splits: int) -> Iterator[Lesson]:
+    if snapshot.answers.is_empty():
+        yield from _held_out_papers(snapshot)
+        return
+    for tenth in range(10 - splits, 10):
+        if lesson := lesson_at(snapshot, tenth / 10, 0.1):
+            # Where answers are never accepted, anyone who answered is right.
+            everyone = lesson.answers.with_columns(accepted=True)
+            yield lesson if snapshot.answers["accepted"].any() else lesson._replace(answers=everyone)
+
+
+def _held_out_papers(snapshot: Snapshot) -> Iterator[Lesson]:
+    """The abstracts of the last years as questions, and their authors as the right people."""
+    papers = snapshot.papers.with_row_index("paper").cast({"paper": pl.Int32})
+    late = papers.filter(pl.col("year") > pl.col("year").max() - HELD_OUT_YEARS)
+    if late.is_empty():
+        return
+    past = snapshot.before(late.select(pl.col("time").min()).item())
+    authors = snapshot.authorships.select("paper", person=past.locate(snapshot)[snapshot.authorships["person"]])
+    authors = authors.filter(pl.col("person").is_in(past.authorships["person"].implode()))
+    late = late.join(authors, on="paper", how="semi", maintain_order="left")
+    late = late.gather_every(1 + late.height // MOST_HELD_OUT_PAPERS).with_row_index("request")
+    unknown = {"body": pl.String, "person": pl.Int32, "time": pl.Float64}
+    questions = late.select(
+        *(pl.lit(None, kind).alias(name) for name, kind in unknown.items()),
+        title=pl.coalesce("abstract", "title"),
+        tags=pl.lit([], pl.List(pl.String)),
+    )
+    if late.height:
+        yield Lesson(past, questions, late.join(authors, on="paper").select("request", "person", accepted=True))

@@ -1,0 +1,137 @@
+"""What draws each person to a question: its subject, its asker and its hour.
+
+Most signals are a lift, log((observed + b) / (expected + b)): how much of a person's answering went to questions
+like this one, over what their number of answers alone predicts. The constant b keeps chance from counting.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, ratio, unit_rows, with_values
+from reciproca.engine.experts.activity import DAY, credited_answers
+from reciproca.engine.experts.wording import dot_products, unit_length
+from reciproca.engine.experts.works import NO_WORK, Index, Works
+from reciproca.engine.snapshot import Snapshot
+
+TERM_SMOOTHING = 0.2
+BACKGROUND_ANSWERS = 100
+VOLUME_LEVELS = 64
+HOUR_SHARPNESS = 6
+
+_CLOSENESS = np.exp(HOUR_SHARPNESS * np.cos(2 * np.pi * (np.arange(1440)[:, None] / 1440 - np.arange(24) / 24)))
+_HOURS_NEAR_MINUTE = (_CLOSENESS / _CLOSENESS.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+class Texts(NamedTuple):
+    """Some texts as TF-IDF rows, and as sentence embeddings (of no width, unless they were asked for)."""
+
+    words: Sparse
+    meanings: Scores
+
+    def take(self, rows: Array) -> "Texts":
+        return Texts(self.words[rows], self.meanings[rows])
+
+    def followed_by(self, more: "Texts") -> "Texts":
+        return Texts(sp.vstack([self.words, more.words], "csr"), np.vstack([self.meanings, more.meanings]))
+
+
+class Affinity:
+    """`asked` and `written` hold the texts of the snapshot's questions and answers. `themes` is terms × themes."""
+
+    def __init__(
+        self, snapshot: Snapshot, candidates: Positions, asked: Texts, written: Sparse, themes: Scores
+    ) -> None:
+        answers = credited_answers(snapshot, candidates)
+        count, self._size, self._themes = answers.height, snapshot.size, themes
+        self._rows = np.append(answers["row"].cast(pl.Int32).to_numpy(), NO_WORK)
+        placed = answers.with_row_index("place").drop_nulls("question")
+        question_of = incidence(placed["place"], placed["question"], (count, snapshot.questions.height))
+        gave = incidence(answers["who"], np.arange(count), (len(candidates), count))
+        answered = gave @ question_of
+        self._volume = gave.sum(axis=1).astype(np.float32)
+
+        own = written[self._rows[:-1]]
+        threads = question_of @ asked.words + own
+        self._works = Works(unit_rows(threads), gave)
+        self._terms = _TermLifts(gave @ threads, count)
+        self._own_words = Index(gave @ own)
+        self._tag_names = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
+        self._tags = Index(answered @ self._tag_rows(snapshot.questions))
+        self._askers = Index(answered @ self._asker_rows(snapshot.questions))
+        self._leanings = _leanings(gave, unit_length(threads @ themes))
+        self._meanings = _leanings(gave, question_of @ asked.meanings)
+        moments = _clock(answers["asked_time"]) + _clock(answers["time"])
+        age = answers.select((pl.col("time").max() - pl.col("time")).fill_null(0)).to_series().to_numpy()
+        self._hours = (gave @ (moments * (0.5 ** (age / (180 * DAY)))[:, None] / 2)).astype(np.float64)
+
+    def signals(self, questions: pl.DataFrame, texts: Texts) -> Iterator[tuple[str, Scores]]:
+        """Each signal's name and its questions × candidates."""
+        yield from self._terms.signals(texts.words)
+        likeness = self._works.likeness(texts.words)
+        yield "similar questions", _lift(self._works.totals(np.square(likeness, out=likeness)), self._volume, 0.03)
+        yield "own words", _lift(self._own_words.products(texts.words), self._volume, 0.1)
+        yield "tags", _lift(self._tags.products(self._tag_rows(questions)), self._volume, 1)
+        yield "themes", dot_products(unit_length(texts.words @ self._themes), self._leanings)
+        if texts.meanings.shape[1]:
+            yield "meaning", dot_products(texts.meanings, self._meanings)
+        yield "asker", _lift(self._askers.products(self._asker_rows(questions)), self._volume, 1)
+        hours = dot_products(_clock(questions["time"]), self._hours)
+        yield "hour", _lift(hours, self._hours.sum(axis=1).astype(np.float32), 0.1)
+
+    def closest_answers(self, texts: Texts, places: Positions, count: int) -> Positions:
+        """Questions × k × count rows of answers by the candidates at `places`, and then `NO_WORK`."""
+        return self._rows[self._works.closest(self._works.likeness(texts.words), places, count)]
+
+    def _tag_rows(self, questions: pl.DataFrame) -> Sparse:
+        tags = questions.select("tags").with_row_index("row").explode("tags")
+        tags = tags.filter(pl.col("tags").is_in(self._tag_names.implode()))
+        columns = self._tag_names.search_sorted(tags["tags"])
+        return unit_rows(incidence(tags["row"], columns, (questions.height, self._tag_names.len())))
+
+    def _asker_rows(self, questions: pl.DataFrame) -> Sparse:
+        known = questions["person"].is_not_null().arg_true()
+        return incidence(known, questions["person"].drop_nulls(), (questions.height, self._size))
+
+
+class _TermLifts:
+    """Word by word, so that one rare word in common is not drowned by the usual ones."""
+
+    def __init__(self, profiles: Sparse, answers: int) -> None:
+        mass = profiles.sum(axis=1)
+        share = ratio(profiles.sum(axis=0), mass.sum())
+        self._used = share > 0
+        self._observed = Index(with_values(profiles, np.log1p(profiles.data / TERM_SMOOTHING)))
+        # What is expected of a person depends only on their volume, so it is tabled for a few volumes.
+        step = max(np.log1p(mass.max(initial=0)), 1) / (VOLUME_LEVELS - 1)
+        self._level = np.rint(np.log1p(mass) / step).astype(np.int32)
+        volumes = np.expm1(step * np.arange(VOLUME_LEVELS))
+        self._expected = np.log1p(share[:, None] * volumes / TERM_SMOOTHING).astype(np.float32)
+        background = BACKGROUND_ANSWERS * max(mass.sum(), 1) / max(answers, 1)
+        self._surprise = Index(with_values(profiles, np.log1p(profiles.data / (background * share[profiles.indices]))))
+        self._dilution = np.log1p(mass / background).astype(np.float32)
+
+    def signals(self, words: Sparse) -> Iterator[tuple[str, Scores]]:
+        yield "words", self._observed.products(words) - (words @ self._expected)[:, self._level]
+        # The log-likelihood of the question under the person's smoothed language model, over the site's.
+        yield "language", self._surprise.products(words) - (words @ self._used)[:, None] * self._dilution
+
+
+def _lift(observed: Scores, volume: Scores, smoothing: float) -> Scores:
+    expected = ratio(observed.sum(axis=1, keepdims=True), volume.sum()) * volume
+    return np.log((observed + smoothing) / (expected + smoothing))
+
+
+def _leanings(gave: Sparse, vectors: Array) -> Array:
+    """Each person's mean vector over the site's, after thirty average answers."""
+    centred = vectors - vectors.sum(axis=0) / max(len(vectors), 1)
+    return (5 * (gave @ centred) / (gave.sum(axis=1)[:, None] + 30)).astype(np.float64)
+
+
+def _clock(times: pl.Series) -> Array:
+    """Times × 24: each time of day, spread over the hours near it. No time, or a bare date, gives zeros."""
+    seconds = times.fill_null(0).to_numpy() % DAY
+    return _HOURS_NEAR_MINUTE[(seconds // 60).astype(np.int32) % 1440] * (seconds != 0)[:, None]

@@ -1,0 +1,121 @@
+"""Who knows a subject, by their papers and stated interests.
+
+    relevance(text, person) = (Σ_paper freshness(paper) · cosine(text, paper)⁴)^¼
+
+That is the cosine of the person's closest paper, raised a little by each other close one: sixteen papers only
+double it. So relevance outweighs output, and a score means the same for every text.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from reciproca.engine.arrays import Positions, Scores, row_counts, with_values
+from reciproca.engine.eligibility import NOBODY, Rules
+from reciproca.engine.experts.contract import ExpertModel, question_texts
+from reciproca.engine.experts.ranking import places_in, rank, rows_in
+from reciproca.engine.experts.wording import TextSettings, dot_products, open_tf_idf, stop_words, unit_length
+from reciproca.engine.experts.works import NO_WORK, Works
+from reciproca.engine.model import State
+from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.text import documents, learn_vocabulary, tf_idf
+from reciproca.progress import Progress, silent
+
+HALF_LIFE_YEARS = 3
+LEAST_FRESHNESS = 0.1
+SHARE_OF_MEANING = 0.3
+WORKS_SHOWN = 3
+
+_YEAR = 365.25 * 86_400
+
+
+class Matches(NamedTuple):
+    """Texts × k, best first. A short list ends in `NOBODY`."""
+
+    people: Positions
+    scores: Scores
+    papers: Positions
+    """The row of each person's closest paper, or `NO_WORK` where only their stated interests match."""
+
+
+class Literature(ExpertModel[TextSettings]):
+    name = "papers"
+    settings_type = TextSettings
+
+    @classmethod
+    def learn(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
+        texts = documents(snapshot)
+        stated = (texts != "").arg_true()
+        vocabulary, counts = learn_vocabulary(texts.gather(stated))
+        state = {"vocabulary": vocabulary, "ignored": stop_words(), "documents": stated.to_numpy()}
+        if settings.embeddings and stated.len():
+            meanings = settings.embedder.encode_stored(texts.gather(stated), progress)
+            state |= {"meanings": meanings, "centre": meanings.mean(axis=0)}
+        return state | {"vectors": tf_idf(counts, vocabulary)}
+
+    def __init__(self, snapshot: Snapshot, settings: TextSettings, state: State) -> None:
+        super().__init__(snapshot, settings, state)
+        age = snapshot.papers.select((pl.col("time").max() - pl.col("time")) / _YEAR).to_series()
+        freshness = np.maximum(0.5 ** (age.fill_null(HALF_LIFE_YEARS).to_numpy() / HALF_LIFE_YEARS), LEAST_FRESHNESS)
+        wrote = with_values(snapshot.wrote, freshness[snapshot.wrote.indices])
+        credit = sp.hstack([wrote, sp.eye_array(snapshot.size, dtype=np.float32)], "csr")[:, state["documents"]]
+        self.candidates = np.flatnonzero(row_counts(credit)).astype(np.int32)
+        self._works = Works(state["vectors"], credit[self.candidates])
+        if "meanings" in state:
+            self._meanings = unit_length(state["meanings"] - state["centre"]).astype(np.float64)
+
+    def as_of(self, past: Snapshot) -> Self:
+        """The model on an earlier state of its snapshot, without reading any text again."""
+        papers, people = rows_in(self.snapshot.papers, past.papers), self.snapshot.locate(past)
+        wanted = np.concatenate([papers, people + self.snapshot.papers.height])
+        places = places_in(self.state["documents"], wanted)
+        kept = np.flatnonzero((places != NOBODY) & (documents(past) != "").to_numpy())
+        parts = {name: self.state[name][places[kept]] for name in ("vectors", "meanings") if name in self.state}
+        return type(self)(past, self.settings, {**self.state, **parts, "documents": kept})
+
+    def relevance(self, questions: pl.DataFrame) -> Scores:
+        """Questions × candidates: 0 for no word in common, and about 1 for the person's own paper."""
+        squares = np.square(self._likeness(questions))
+        return np.sqrt(np.sqrt(self._works.totals(np.square(squares, out=squares))))
+
+    def score(self, questions: pl.DataFrame) -> Scores:
+        relevance = self.relevance(questions)
+        return np.where(relevance > 0, relevance, np.float32(-np.inf))
+
+    def closest_papers(self, questions: pl.DataFrame, people: Positions, count: int = WORKS_SHOWN) -> Positions:
+        """Questions × k × count rows of papers, the closest first, with `NO_WORK` in unused places."""
+        works = self._works.closest(self._likeness(questions), places_in(self.candidates, people), count)
+        rows = np.append(self.state["documents"].astype(np.int32), NO_WORK)[works]
+        return np.where(rows < self.snapshot.papers.height, rows, NO_WORK)
+
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame:
+        papers = listed(self.closest_papers(questions, people)[people != NOBODY])
+        reason = pl.when(pl.col("papers").list.len() > 0).then(pl.lit("wrote on this subject"))
+        return papers.to_frame("papers").with_columns(
+            reason=reason.otherwise(pl.lit("states an interest in this subject")), answers=pl.lit([], papers.dtype)
+        )
+
+    def best_for(self, texts: pl.Series, rules: Rules, k: int, progress: Progress = silent) -> Matches:
+        """The k most relevant people for each text, whose position is its request in `rules`."""
+        questions = texts.to_frame("title").with_columns(body=pl.lit(None, pl.String), tags=pl.lit([], pl.List(str)))
+        ranking = rank(self, questions, rules, k, progress=progress)
+        papers = self.in_batches(lambda rows: self.closest_papers(questions[rows], ranking.people[rows], 2), len(texts))
+        first, second = np.moveaxis(np.concatenate(list(papers)), -1, 0)
+        return Matches(*ranking, np.where(first == NO_WORK, second, first))
+
+    def _likeness(self, questions: pl.DataFrame) -> Scores:
+        texts = question_texts(questions)
+        likeness = self._works.likeness(open_tf_idf(texts, self.state["vocabulary"], self.state["ignored"]))
+        if "meanings" in self.state:
+            vectors = self.settings.embedder.encode(texts)
+            meanings = unit_length(vectors - self.state["centre"]) * vectors.any(axis=1, keepdims=True)
+            likeness += SHARE_OF_MEANING * (dot_products(meanings, self._meanings).clip(min=0) - likeness)
+        return likeness
+
+
+def listed(works: Positions) -> pl.Series:
+    """Each row as a list, without its unused places."""
+    lists = pl.Series(works.astype(np.int32), dtype=pl.Array(pl.Int32, works.shape[1])).arr.to_list()
+    return lists.list.filter(pl.element() != NO_WORK)

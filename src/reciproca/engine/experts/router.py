@@ -1,0 +1,181 @@
+"""The default model: the learned ranker over who is around, how well they answer, and what they answer.
+
+    score(question, person) = P(the person gives the accepted answer) ∝ exp(Σ weight · signal)
+
+The weights are learned on earlier cuts of the site's own history. Where nobody has answered yet, the score is
+the relevance of a person's papers alone.
+"""
+
+import copy
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, unit_rows
+from reciproca.engine.eligibility import NOBODY
+from reciproca.engine.experts.activity import HORIZONS, Activity
+from reciproca.engine.experts.affinity import Affinity, Texts
+from reciproca.engine.experts.contract import ExpertModel, question_texts, without_markup
+from reciproca.engine.experts.literature import WORKS_SHOWN, Literature, listed
+from reciproca.engine.experts.ranking import places_in, rows_in
+from reciproca.engine.experts.reasons import reasons
+from reciproca.engine.experts.signals import SIGNALS
+from reciproca.engine.experts.training import Lesson, lessons
+from reciproca.engine.experts.wording import TextSettings
+from reciproca.engine.model import State
+from reciproca.engine.ranker import Examples, learn_weights, lifts, log_softmax, prior_weights
+from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.text import count_terms, learn_vocabulary, tf_idf
+from reciproca.progress import Progress
+
+THEMES = 30
+FAINT_RELEVANCE = 0.1
+
+_COLUMN = {signal.name: column for column, signal in enumerate(SIGNALS)}
+_PAPERS = "papers_"
+
+
+class Router(ExpertModel[TextSettings]):
+    name = "router"
+    settings_type = TextSettings
+
+    @classmethod
+    def learn(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
+        state = cls.read(snapshot, settings, progress)
+        router = cls(snapshot, settings, state)
+        if examples := [router.examples(lesson) for lesson in lessons(snapshot, progress)]:
+            state["weights"] = learn_weights(Examples.joined(examples), SIGNALS)
+        return state
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
+        """Every text as a vector, and the prior weights."""
+        texts = question_texts(snapshot.questions)
+        vocabulary, counts = learn_vocabulary(pl.concat([texts, _answer_texts(snapshot.answers)]))
+        vectors = tf_idf(counts, vocabulary)
+        asked, written = vectors[: texts.len()], vectors[texts.len() :]
+        meanings = settings.embedder.encode_stored(texts, progress) if settings.embeddings else None
+        return {
+            "vocabulary": vocabulary,
+            "asked": asked,
+            "meanings": np.zeros((texts.len(), 0), np.float32) if meanings is None else meanings,
+            "written": written,
+            "themes": _themes(snapshot, asked, written),
+            "weights": prior_weights(SIGNALS),
+            **{_PAPERS + name: part for name, part in Literature.learn(snapshot, settings, progress).items()},
+        }
+
+    def __init__(self, snapshot: Snapshot, settings: TextSettings, state: State) -> None:
+        super().__init__(snapshot, settings, state)
+        papers = {name.removeprefix(_PAPERS): part for name, part in state.items() if name.startswith(_PAPERS)}
+        self._literature = Literature(snapshot, settings, papers)
+        self._asked, self._written = Texts(state["asked"], state["meanings"]), state["written"]
+        self._study_answers()
+        self._study_activity()
+
+    def caught_up(self, snapshot: Snapshot) -> Self:
+        router, known = copy.copy(self), self.snapshot
+        router.snapshot = snapshot
+        if snapshot.answers is not known.answers:
+            # A question that was edited after it had been read keeps its old words until the next fit.
+            router._asked = self._asked.followed_by(self._read(snapshot.questions[len(self._asked.meanings) :]))
+            written = self._vectors(_answer_texts(snapshot.answers[known.answers.height :]))
+            router._written = sp.vstack([self._written, written], "csr")
+            router._study_answers()
+        if any(snapshot.tables[name] is not known.tables[name] for name in ("questions", "answers", "reactions")):
+            router._study_activity()
+        return router
+
+    def score(self, questions: pl.DataFrame) -> Scores:
+        if not self._has_answers:
+            return self._literature.score(questions)
+        scores = self._activity.at(self._readiness, questions["time"])
+        for name, values in self._fit(questions, self._read(questions)):
+            scores += self.state["weights"][_COLUMN[name]] * values
+        return np.exp(log_softmax(scores).clip(min=-80))
+
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame:
+        if not self._has_answers:
+            return self._literature.evidence(questions, people)
+        texts, places, filled = self._read(questions), places_in(self.candidates, people), people != NOBODY
+        signals = self._signals(questions, texts, places)[filled]
+        groups = lifts(signals, self._typical, self.state["weights"], SIGNALS)
+        answers = self._affinity.closest_answers(texts, places, WORKS_SHOWN)[filled]
+        papers = (
+            self._literature.closest_papers(questions, people)[filled] if self._has_papers else answers[:, :1] * 0 - 1
+        )
+        found = pl.DataFrame({"answers": listed(answers), "papers": listed(papers)})
+        return found.with_columns(reason=reasons(groups, self._activity.summary[places[filled]], found))
+
+    def examples(self, lesson: Lesson) -> Examples:
+        """The signals as they stood at an earlier time, beside who went on to answer."""
+        past, then = lesson.past, copy.copy(self)
+        then.snapshot, then._literature = past, self._literature.as_of(past)
+        then._asked = self._asked.take(rows_in(self.snapshot.questions, past.questions))
+        then._written = self._written[rows_in(self.snapshot.answers, past.answers)]
+        then._study_answers()
+        then._study_activity()
+        places, offsets, relevance = lesson.line_ups(then.candidates, then._activity.signals["recent"])
+        texts = self._asked.take(lesson.questions["question"].to_numpy())
+        blocks = then.in_batches(lambda r: then._signals(lesson.questions[r], texts.take(r), places[r]), len(places))
+        return Examples(np.concatenate(list(blocks)), offsets, relevance)
+
+    def _study_answers(self) -> None:
+        answerers = self.snapshot.answers["person"].drop_nulls().unique().to_numpy()
+        self._has_answers, self._has_papers = len(answerers) > 0, len(self._literature.candidates) > 0
+        self.candidates = np.union1d(answerers, self._literature.candidates).astype(np.int32)
+        self._affinity = Affinity(self.snapshot, self.candidates, self._asked, self._written, self.state["themes"])
+
+    def _study_activity(self) -> None:
+        self._activity = Activity(self.snapshot, self.candidates)
+        self._readiness = np.zeros((len(HORIZONS), len(self.candidates)), np.float32)
+        self._typical = np.zeros(len(SIGNALS), np.float32)
+        for name, values in self._activity.signals.items() if self._has_answers else ():
+            self._readiness += self.state["weights"][_COLUMN[name]] * values
+            self._typical[_COLUMN[name]] = np.atleast_2d(values)[0].mean()
+
+    def _fit(self, questions: pl.DataFrame, texts: Texts) -> Iterator[tuple[str, Scores]]:
+        """The signals that depend on the question."""
+        yield from self._affinity.signals(questions, texts)
+        if self._has_papers:
+            relevance = np.zeros((questions.height, len(self.candidates)), np.float32)
+            relevance[:, places_in(self.candidates, self._literature.candidates)] = self._literature.relevance(
+                questions
+            )
+            yield "papers", np.log1p(np.square(relevance / FAINT_RELEVANCE))
+
+    def _signals(self, questions: pl.DataFrame, texts: Texts, places: Positions) -> Scores:
+        """Questions × k × signals, for the candidates at `places`."""
+        signals = np.zeros((*places.shape, len(SIGNALS)), np.float32)
+        for name, values in self._activity.signals.items():
+            signals[..., _COLUMN[name]] = self._activity.at(values, questions["time"], places)
+        for name, values in self._fit(questions, texts):
+            signals[..., _COLUMN[name]] = np.take_along_axis(values, places, axis=1)
+        return signals
+
+    def _read(self, questions: pl.DataFrame) -> Texts:
+        texts = question_texts(questions)
+        meanings = self.settings.embedder.encode(texts) if self.settings.embeddings else np.zeros((texts.len(), 0))
+        return Texts(self._vectors(texts), meanings.astype(np.float32))
+
+    def _vectors(self, texts: pl.Series) -> Sparse:
+        return tf_idf(count_terms(texts, self.state["vocabulary"]), self.state["vocabulary"])
+
+
+def _answer_texts(answers: pl.DataFrame) -> pl.Series:
+    return answers.select(without_markup(pl.col("body")).fill_null("")).to_series()
+
+
+def _themes(snapshot: Snapshot, asked: Sparse, written: Sparse) -> Array:
+    """Terms × themes: the main directions in which threads differ. The first, which they all share, is left out."""
+    from sklearn.utils.extmath import randomized_svd
+
+    if min(asked.shape) <= THEMES:
+        return np.zeros((asked.shape[1], 0), np.float32)
+    placed = snapshot.answers.with_row_index("row").drop_nulls("question")
+    replies = incidence(placed["question"], placed["row"], (asked.shape[0], written.shape[0]))
+    directions = randomized_svd(unit_rows(asked + 0.5 * (replies @ written)), THEMES, n_iter=5, random_state=0)[2]
+    return np.ascontiguousarray(directions[1:].T, np.float32)

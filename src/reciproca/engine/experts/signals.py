@@ -1,0 +1,34 @@
+"""The router's signals. The priors are the weights that the early history of several real sites gives together.
+
+`benchmarks/experts_priors.py` estimates them. One site's history says little about who stays, since the same few
+people recur in it, so those weights have the least leeway.
+"""
+
+from reciproca.engine.ranker import Signal
+
+SIGNALS = (
+    Signal("recent", "activity", 0.42, 0.1),
+    Signal("lately", "activity", 0.21, 0.1),
+    Signal("latest", "activity", 0.05, 0.1),
+    Signal("momentum", "activity", 0.29, 0.1),
+    Signal("pace", "activity", 0.1, 0.1),
+    Signal("absence", "activity", -0.25, 0.1),
+    Signal("unseen", "activity", -0.48, 0.1),
+    Signal("silence", "activity", 0.37, 0.1),
+    Signal("visitor", "activity", -0.44, 0.1),
+    Signal("asks", "activity", -0.04, 0.1),
+    Signal("reacts", "activity", 0.15, 0.1),
+    Signal("accepted", "quality", 0.05, 0.1),
+    Signal("votes", "quality", 0.17, 0.1),
+    Signal("length", "quality", 0.14, 0.1),
+    Signal("words", "topic", 0.45, 0.2),
+    Signal("language", "topic", 0.14, 0.2),
+    Signal("similar questions", "topic", 0.37, 0.2),
+    Signal("own words", "topic", -0.05, 0.2),
+    Signal("tags", "topic", 0.19, 0.2),
+    Signal("themes", "topic", 0.8, 0.2),
+    Signal("meaning", "topic", 1.0, 1.0),
+    Signal("papers", "papers", 2.5, 1.0),
+    Signal("asker", "asker", 0.16, 0.2),
+    Signal("hour", "hour", 0.57, 0.2),
+)

@@ -1,0 +1,52 @@
+"""Questions as vectors: weighted words and, if asked for, the meaning that a pretrained encoder gives them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows
+from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
+from reciproca.engine.text import _matrix, _word_counts, tf_idf
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    embeddings: bool = False
+    """Also compare texts by their sentence embeddings. Needs the neural extra."""
+    encoder: str = DEFAULT_ENCODER
+
+    @property
+    def embedder(self) -> Encoder:
+        return Encoder(self.encoder)
+
+
+def stop_words() -> pl.DataFrame:
+    """Kept with a model, since scikit-learn takes a second to import."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return pl.DataFrame({"word": sorted(ENGLISH_STOP_WORDS)})
+
+
+def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFrame) -> Sparse:
+    """TF-IDF in which unknown words still count toward the length, as the rarest of words.
+
+    Otherwise a text on a foreign subject would be a perfect match for the one word of it that is known.
+    """
+    words = pl.col("word")
+    used = _word_counts(texts).filter(~words.is_in(ignored["word"].implode()), words.str.contains(r"\p{L}"))
+    counts = _matrix(used, vocabulary, texts.len())
+    idf = vocabulary["idf"].to_numpy()
+    unknown = np.bincount(used["text"], used["count"], texts.len()) - counts.sum(axis=1)
+    weights = (1 + np.log(counts.data)) * idf[counts.indices]
+    known = np.bincount(np.repeat(np.arange(texts.len()), row_counts(counts)), weights**2, texts.len())
+    return scale_rows(tf_idf(counts, vocabulary), np.sqrt(ratio(known, known + unknown * idf.max(initial=0) ** 2)))
+
+
+def unit_length(vectors: Array) -> Scores:
+    return ratio(vectors, np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def dot_products(queries: Array, rows: Array) -> Scores:
+    """In double precision, so that rounding does not depend on what else is in the batch."""
+    return (queries.astype(np.float64) @ rows.astype(np.float64, copy=False).T).astype(np.float32)

@@ -1,0 +1,85 @@
+"""People's answers or papers, searched by their likeness to a question."""
+
+import numpy as np
+
+from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, transposed
+from reciproca.engine.kernels import kernel, row_of
+
+NO_WORK = -1
+
+
+class Index:
+    """Rows of a sparse matrix, filed by column, so that a query touches only what it shares a column with."""
+
+    def __init__(self, matrix: Sparse) -> None:
+        self._size = matrix.shape[0]
+        self._postings = Rows.of(transposed(matrix))
+
+    def products(self, queries: Sparse) -> Scores:
+        """Queries × rows, dense."""
+        products = np.zeros((queries.shape[0], self._size), np.float32)
+        _add_products(Rows.of(queries), self._postings, products)
+        return products
+
+
+class Works:
+    """`vectors` is works × terms. `credit` is people × works: how much each work counts for its author."""
+
+    def __init__(self, vectors: Sparse, credit: Sparse) -> None:
+        self.likeness = Index(vectors).products
+        self._size = credit.shape[0]
+        self._written, self._authors = Rows.of(credit), Rows.of(transposed(credit))
+
+    def totals(self, values: Scores) -> Scores:
+        """From questions × works to questions × people: the credited sum."""
+        totals = np.zeros((len(values), self._size), np.float32)
+        _add_to_authors(values, self._authors, totals)
+        return totals
+
+    def closest(self, likeness: Scores, people: Positions, count: int) -> Positions:
+        """Questions × k × count: each person's most alike works, and then `NO_WORK`. A negative person has none."""
+        found = np.full((*people.shape, count), NO_WORK, np.int32)
+        _find_closest(likeness, self._written, np.ascontiguousarray(people, np.int32), found)
+        return found
+
+
+@kernel
+def _add_products(queries: Rows, postings: Rows, products: Scores) -> None:
+    for query, sums in enumerate(products):
+        columns, weights = row_of(queries, query)
+        for i in range(len(columns)):
+            rows, values = row_of(postings, columns[i])
+            for j in range(len(rows)):
+                sums[rows[j]] += weights[i] * values[j]
+
+
+@kernel
+def _add_to_authors(values: Scores, authors: Rows, totals: Scores) -> None:
+    starts, people, credits = authors
+    for question, sums in enumerate(totals):
+        for work, value in enumerate(values[question]):
+            if value > 0:
+                for cell in range(np.uint64(starts[work]), np.uint64(starts[work + 1])):
+                    sums[people[cell]] += credits[cell] * value
+
+
+@kernel
+def _find_closest(likeness: Scores, written: Rows, people: Positions, found: Array) -> None:
+    for question, alike in enumerate(likeness):
+        for slot, person in enumerate(people[question]):
+            if person >= 0:
+                _keep_closest(alike, row_of(written, person)[0], found[question, slot])
+
+
+@kernel
+def _keep_closest(alike: Scores, works: Array, best: Positions) -> None:
+    bar = np.float32(0)
+    for work in works:
+        if alike[work] > bar:
+            place = len(best) - 1
+            while place > 0 and (best[place - 1] == NO_WORK or alike[best[place - 1]] < alike[work]):
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = work
+            if best[-1] != NO_WORK:
+                bar = alike[best[-1]]
