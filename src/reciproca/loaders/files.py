@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -18,6 +19,7 @@ from reciproca.errors import InputError
 from reciproca.loaders.limits import LARGEST_RECORD, Expansion, check_record_size
 
 HEAD_BYTES = 64 * 1024
+COLOUR_CODE = r"\x1b\[[0-9;]*m"
 
 _HIDDEN = (".", "~$", "__MACOSX")  # the second marks the lock of an open workbook
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -115,7 +117,7 @@ class InputFile:
         with self.open_text() as text:
             for number, line in enumerate(iter(partial(text.readline, LARGEST_RECORD + 1), ""), start=1):
                 check_record_size(len(line), number)
-                yield number, line
+                yield number, re.sub(COLOUR_CODE, "", line) if "\x1b" in line else line
 
     def open_text(self) -> IO[str]:
         return io.TextIOWrapper(self.open(), self.encoding)

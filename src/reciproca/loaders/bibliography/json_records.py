@@ -14,7 +14,8 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def is_json(file: InputFile) -> bool:
-    return re.match(r'[\s\[]*\{\s*"', file.head) is not None
+    """Also below a comment or a code fence, so that the report can name that line."""
+    return re.match(r'((//|```).*\n)?[\s\[]*\{\s*"', file.head) is not None
 
 
 def json_records(file: InputFile, report: FileReport, repair: Callable[[str], str] = str) -> Iterator[tuple[int, Any]]:

@@ -57,6 +57,6 @@ def listed_names(text: str) -> list[str]:
                 awaits_given = awaits_given and is_suffix
             else:
                 names.append(part)
-                awaits_given = " " not in part or part[0].islower()
+                awaits_given = " " not in part or (part[0].islower() and not is_initials(part.split()[-1]))
     # "Food and Drug Administration" is one name.
     return names if all(" " in name for name in names) else [text]

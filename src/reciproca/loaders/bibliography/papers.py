@@ -12,7 +12,7 @@ import polars as pl
 from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.loaders.bibliography.identifiers import bare_doi, bare_orcid, content_ids
 from reciproca.loaders.files import FileReport
-from reciproca.loaders.tables.sheet import YEAR, Sheet, tidy
+from reciproca.loaders.tables.sheet import Sheet, tidy, year_in
 
 RECORDS_PER_CHUNK = 5_000
 A_VOLUME = "a proceedings volume, not a paper"
@@ -86,7 +86,7 @@ def items(text: str) -> list[str]:
 
 
 def from_inverted_index(index: Mapping[str, Sequence[int]] | None) -> str:
-    words = {place: word for word, places in (index or {}).items() for place in places}
+    words = {int(place): word for word, places in (index or {}).items() for place in places}
     return " ".join(words[place] for place in sorted(words))
 
 
@@ -124,7 +124,7 @@ def _rows(
             row = _row(paper)
         except UnusableError as error:
             report.flag([line], str(error))
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, KeyError, TypeError, ValueError):
             report.flag([line], f"does not have the structure of {report.kind} records")
         else:
             if len(row["authors"]) < len(paper.authors):
@@ -176,7 +176,7 @@ def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     papers = papers.with_columns(
         tidy(pl.col("title", "venue")),
         tidy(without_emails(pl.col("abstract"))),
-        pl.col("year").str.extract(YEAR).cast(pl.Int64),
+        year_in(pl.col("year")),
         bare_doi(pl.col("doi")),
         gathered("authors", ("person", "name", "orcid", "affiliation"), author),
         gathered("other_ids", ("text",), pl.col("text")),

@@ -9,7 +9,7 @@ from reciproca.loaders.bibliography.names import letters, surname_first
 from reciproca.loaders.bibliography.papers import Author, Paper, items, share_addresses
 
 _ADDRESS = re.compile(r"\s*(?:\[([^\[\]]*)\])?([^;]+)")
-_CORRESPONDING = re.compile(r"([^()]+) \((?:reprint|corresponding) author\), ([^;]+);?", re.IGNORECASE)
+_CORRESPONDING = re.compile(r" \((?:reprint|corresponding) author\), ([^;]+)", re.IGNORECASE)
 
 
 def to_paper(fields: Mapping[str, str]) -> Paper:
@@ -81,7 +81,8 @@ def _assign_addresses(bylines: _Bylines, addresses: str, corresponding: str) -> 
     for names, address in listed:
         for author in filter(None, map(bylines.find, items(names))):
             author.affiliations.append(address)
-    for names, address in _CORRESPONDING.findall(corresponding) if "author)" in corresponding.lower() else ():
+    parts = _CORRESPONDING.split(corresponding)
+    for names, address in zip(parts[::2], parts[1::2], strict=False):
         for author in filter(None, map(bylines.find, items(names))):
             author.affiliations = author.affiliations or [address]
     if not any(names for names, _ in listed):

@@ -26,8 +26,9 @@ from reciproca.loaders.limits import check_record_size
 Entry = defaultdict[str, str]
 
 _BLOCK_START = re.compile(r"^[ \t\ufeff]*@\w+[ \t]*[{(]", re.MULTILINE)
-_COMMENTED_OUT = re.compile(r"\s*%\s*(@|[\w-]+\s*=|\}?,?\s*$)")
+_COMMENTED_OUT = re.compile(r"\s*%\s*+(@|[\w-]+\s*=|\}?,?\s*$)")
 _CHARACTERS_PER_PIECE = 1024 * 1024
+_BROKEN = "is not valid BibTeX: look for a missing comma or brace"
 _VOLUMES = ("proceedings", "mvproceedings", "periodical")
 
 # bibtexparser logs each broken entry, which the report names already.
@@ -105,13 +106,17 @@ def _entries(file: InputFile, report: FileReport) -> Iterator[tuple[int, Entry]]
             # A repeated key or field is an error to LaTeX, but the entry still describes a paper.
             block: Any = getattr(parsed, "ignore_error_block", None) or parsed
             line = first_line + (block.start_line or 0)
-            if isinstance(block, model.String):
-                strings[block.key.lower()] = _value(block.value, strings)
-            elif isinstance(block, model.Entry):
-                fields = {field.key.lower(): _value(field.value, strings) for field in reversed(block.fields)}
-                yield line, defaultdict(str, fields | {"@type": block.entry_type.lower(), "@key": block.key.lower()})
-            elif isinstance(block, model.ParsingFailedBlock):
-                report.flag([line], "is not valid BibTeX: look for a missing comma or brace")
+            try:
+                if isinstance(block, model.ParsingFailedBlock):
+                    raise UnusableError(_BROKEN)
+                if isinstance(block, model.String):
+                    strings[block.key.lower()] = _value(block.value, strings)
+                elif isinstance(block, model.Entry):
+                    entry = defaultdict(str, {"@type": block.entry_type.lower(), "@key": block.key.lower()})
+                    entry.update({field.key.lower(): _value(field.value, strings) for field in reversed(block.fields)})
+                    yield line, entry
+            except UnusableError as error:
+                report.flag([line], str(error))
 
 
 def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:
@@ -130,16 +135,19 @@ def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:
 def _value(written: str, strings: dict[str, str]) -> str:
     """Without its delimiters, with @string names looked up and the parts around # joined."""
     parts, start, depth, quoted = [], 0, 0, False
-    for mark in re.finditer(r'(?<!\\)[{}"#]', written) if "#" in written else ():
+    for mark in re.finditer(r'(?<!\\)[{}"#=]', written) if "#" in written or "=" in written else ():
         depth += {"{": 1, "}": -1}.get(mark[0], 0)
         quoted ^= depth == 0 and mark[0] == '"'
-        if mark[0] == "#" and depth == 0 and not quoted:
+        if mark[0] in "#=" and depth == 0 and not quoted:
+            if mark[0] == "=":  # the next field has run into this one
+                raise UnusableError(_BROKEN)
             parts.append(written[start : mark.start()].strip())
             start = mark.end()
     parts.append(written[start:].strip())
     texts = [part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part) for part in parts]
-    # Strings that are made of strings could otherwise double at every step.
-    return "".join(texts) if len(texts) == 1 or sum(map(len, texts)) < LONGEST_LATEX else texts[0]
+    if len(texts) > 1 and sum(map(len, texts)) > LONGEST_LATEX:  # strings of strings can double at every step
+        raise UnusableError(f"joins strings to more than {LONGEST_LATEX:,} characters")
+    return "".join(texts)
 
 
 FORMAT = Format("BibTeX", recognises, read)

@@ -28,6 +28,9 @@ def to_whole_number(texts: pl.Series) -> pl.Series:
 
 def restored_ids(texts: pl.Series) -> pl.Series:
     """12.0, 1,034 and 1e+05 as the digits that they were. Null where a spreadsheet has rounded digits away."""
+    # 1.034 is a grouped number only where every larger id is written so.
+    if texts.str.contains(".", literal=True).any() and texts.str.contains(r"^([1-9]\d{0,2}(\.\d{3})*|0)$").all():
+        return texts.str.replace_all(".", "", literal=True)
     mangled = texts.str.contains(rf"^\d+[.,]00?$|^[1-9]\d{{0,2}}([, ]\d{{3}})+$|{_EXPONENT}|^[０-９]+$")
     if not mangled.any():
         return texts

@@ -45,9 +45,9 @@ class TableKind:
         places: dict[str, int | None] = {
             ours: names.index(theirs) for ours, theirs in chosen.items() if ours in spellings and theirs in names
         }
-        squeezed = [name.replace("_", "") for name in names]
+        squeezed = list(map(_squeezed, names))
         for ours in (ours for ours in spellings if ours not in places):
-            found = (squeezed.index(s) for s in (s.replace("_", "") for s in spellings[ours]) if s in squeezed)
+            found = (squeezed.index(s) for s in map(_squeezed, spellings[ours]) if s in squeezed)
             places[ours] = next((place for place in found if place not in places.values()), None)
         return places
 
@@ -94,15 +94,14 @@ def find_header(
     headers = []
     for row, cells in enumerate(grid["cells"].head(HEADER_SEARCH_ROWS).to_list()):
         names = [_header_name(cell or "") for cell in cells]
-        candidates = [kind for kind in kinds if not kind.signature or set(kind.signature) & set(names)]
+        present = set(map(_squeezed, names))
+        candidates = [k for k in kinds if not k.signature or present.intersection(map(_squeezed, k.signature))]
         headers += [Header(kind, row, names, kind.locate(names, chosen)) for kind in candidates]
     return max((header for header in headers if header.is_plausible), key=lambda header: header.fit, default=None)
 
 
 def find_separator(file: InputFile, kinds: Sequence[TableKind]) -> str | None:
     """The separator under which the file has the best header."""
-    if "\0" in file.head[:200]:
-        return None
     fits = {}
     for separator in (*SEPARATORS, " "):
         header = find_header(head_grid(file, separator, HEADER_SEARCH_ROWS), kinds, file.options.columns)
@@ -140,6 +139,11 @@ def _header_name(text: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text[:200]).casefold()).strip("_")
 
 
+def _squeezed(name: str) -> str:
+    """ "First name" and "FirstName" are one header."""
+    return name.replace("_", "")
+
+
 def _check_chosen_columns(chosen: Mapping[str, str]) -> None:
     own_kinds = (kind for kind in table_kinds() if not kind.signature)
     known = {column.split()[0] for kind in own_kinds for column in (*kind.required, *kind.optional)}
@@ -167,7 +171,7 @@ def _sheet(body: pl.DataFrame, header: Header, options: ReadOptions, report: Fil
     sheet.skip(pl.col("is_aside"), "a comment, a total or a row of units")
     sheet.skip(pl.col("overflows"), "more cells than the header has (put quotes around text with separators)")
     repeats = (
-        pl.col(name).str.to_lowercase().str.replace_all(r"[\W_]+", "") == written.replace("_", "")
+        pl.col(name).str.to_lowercase().str.replace_all(r"[\W_]+", "") == _squeezed(written)
         for name, written in sheet.headers.items()
     )
     sheet.skip(pl.all_horizontal(repeats), "repeats the header")

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from reciproca.errors import InputError
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import COLOUR_CODE, FileReport, ReadOptions
 from reciproca.loaders.tables.numbers import restored_ids, to_number, to_whole_number
 from reciproca.loaders.tables.times import SERIAL_DAYS, from_serial_days, to_seconds
-
-YEAR = r"(?:^|\D)(1[0-9]{3}|2[01][0-9]{2})(?:\D|$)"
 
 _BLANK_WORDS = ["n/a", "na", "nan", "nat", "null", "none", "-", "?", "unknown"]
 # Among names, case matters: Na, Nan and Null are people.
@@ -23,7 +21,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
     """Composed accents, single spaces, no control characters, and null for an empty cell."""
     return (
         text.str.normalize("NFC")
-        .str.replace_all(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]", "")
+        .str.replace_all(COLOUR_CODE + r"|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]", "")
         .str.replace_all(r"\s{2,}|[^\S ]", " ")
         .str.strip_chars()
         .str.replace(r"^'([=+\-@])", "$1")  # the mark that keeps such text from being a formula
@@ -33,6 +31,11 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 def keyword(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+
+
+def year_in(text: pl.Expr) -> pl.Expr:
+    ungrouped = text.str.normalize("NFKC").str.replace(r"^([12])[,. ](\d{3})$", "$1$2")
+    return ungrouped.str.extract(r"(?:^|\D)(1[0-9]{3}|2[01][0-9]{2})(?:\D|$)").cast(pl.Int64)
 
 
 def split(text: pl.Expr) -> pl.Expr:
@@ -107,7 +110,7 @@ class Sheet:
             .when(whole.is_between(19000101, 21001231))
             .then(whole // 10_000)
             .when(whole.is_null())
-            .then(pl.col(column).str.normalize("NFKC").str.extract(YEAR).cast(pl.Int64))
+            .then(year_in(pl.col(column)))
         )
         self.parse(column, year, "a year")
 

@@ -43,13 +43,16 @@ def _paper(cells: Mapping[str, str]) -> Paper:
 
 
 def _authors(row: Mapping[str, str]) -> list[Author]:
+    ids = items(row["author_s_id"])
     if row["author_full_names"]:  # Wilson, Lauren N. (58975547800)
         parts = [re.split(r" ?\((\d+)\)$", name) for name in items(row["author_full_names"])]
         authors = [Author(surname_first(name), numeric_id("scopus", "".join(rest))) for name, *rest in parts]
     else:
-        names = items(row["authors"]) if ";" in row["authors"] else listed_names(row["authors"])
+        names = items(row["authors"] if ";" in row["authors"] else row["authors"].replace(",", ";"))
+        if ";" not in row["authors"] and len(names) != len(ids):  # some commas stand inside a name
+            names = listed_names(row["authors"])
         authors = [Author(surname_first(name)) for name in names]
-    if len(ids := items(row["author_s_id"])) == len(authors):
+    if len(ids) == len(authors):
         for author, digits in zip(authors, ids, strict=True):
             author.person = author.person or numeric_id("scopus", digits)
     return authors
