@@ -96,15 +96,19 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     arguments = parser.parse_args()
     papers = pl.read_csv(arguments.papers).drop_nulls("authors")
-    results = []
+    results, ceilings = [], []
     for style, cut in CUTS.items():
         for seed in arguments.seeds:
             slots = blurred(papers, cut, seed)
+            true = pairs(slots, "all_slots", "original")
+            false = pairs(slots, "all_slots", "name") - pairs(slots, "all_slots", "original", "name")
+            ceilings.append(true / (true + false))
             for load in (as_own_table, as_export, as_bare_export):
                 results += [{"input": load.__name__, "cut": style, **row} for row in scores(papers, slots, load)]
     means = pl.DataFrame(results).group_by("input", "cut", "subset").mean().sort("subset", "input", "cut")
     with pl.Config(tbl_rows=-1, float_precision=3, tbl_hide_column_data_types=True, tbl_formatting="MARKDOWN"):
         print(means)
+    print(f"With one person for each string, precision is at most {min(ceilings):.3f} to {max(ceilings):.3f}.")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ SPELLINGS = [
     ["University of Hong Kong"],
     ["Microsoft Research, Redmond", "Microsoft Corporation", "Vision Group, Microsoft, USA"],
     ["Lawrence Livermore National Laboratory", "Center for Computing, Lawrence Livermore Natl Lab, CA"],
-    ["University of Groningen", "Univ. Groningen, NL", "Groningen University", "University of Groningam"],
+    ["University of Groningen", "Univ. Groningen, NL", "Groningen University", "University of Groningan"],
     ["University of Bordeaux"],
     ["ETH Zürich", "Computer Science Department, ETH, Zurich, Switzerland", "ETH Zuerich"],
     ["Hubei University"],

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from support import shared
 
-from reciproca import InputError, NotFoundError
+from reciproca import InputError
 
 ORCID = "0000-0002-1825-0097"
 
@@ -32,6 +32,18 @@ def test_duplicates_give_evidence_and_can_be_dismissed(library, cli):
     assert "Zoe Love" in pair["evidence"]
     assert cli("people", "split", "scopus:1", "scopus:2").code == 0
     assert cli("people", "duplicates", "--format", "csv").rows == []
+
+
+def test_keeping_people_apart_changes_no_id_and_holds_against_new_evidence(library):
+    library.add(("1", ["Wei Chen"]), ("2", ["Chen, W.", "Zoe Love"]))
+    library.table("log", sender=["Ada Lovelace"], target=["7"])
+    before = library.snapshot.people
+    library.community.split_person("Wei Chen", "W. Chen")
+    library.community.split_person("Ada Lovelace", 7)
+    assert library.snapshot.people.equals(before)
+    library.add(("3", ["Wei Chen", "Zoe Love", "Ada Lovelace"]))
+    assert library.papers_of("chen") == [["1", "3"], ["2"]]
+    assert library.papers_of("lovelace") == [["3"]]
 
 
 def test_a_merge_outlasts_imports_and_can_be_undone(library, cli):
@@ -180,7 +192,8 @@ def test_forget_spares_namesakes(library):
     library.community.forget_person("scopus:1")
     library.community.forget_person("Ada King")
     library.add(*papers, ("4", [scopus("Ada King", 4)]), ("5", ["Ada King"]), source="again")
-    assert library.papers_of("chen") == [["1"], ["2"]]
+    assert library.papers_of("chen") == [["1", "2"]]
+    assert library.community.describe_person("Wei Chen")["id"].item() == "scopus:2"
     assert library.papers_of("king") == [["4"]]
 
 
@@ -195,7 +208,7 @@ def test_forget_erases_a_site_users_posts(community):
     _, facts = community._store().read()
     assert not any(who in rows["person"] for rows in facts.values() if "person" in rows.columns)
     assert community.stats()["answers"] <= snapshot.answers.filter(pl.col("person").ne_missing(row)).height
-    with pytest.raises((NotFoundError, InputError)):
+    with pytest.raises(InputError, match="Nobody"):
         community.describe_person(who)
 
 

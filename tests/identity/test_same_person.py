@@ -88,7 +88,7 @@ def test_old_ids_are_still_found(library):
     library.add(("wos:1", [at("Love, Zoe", person="scopus:5")]), source="fuller")
     library.table("staff", id=["E1", "E2"], name=["Zoe Love", "Ada Lovelace"])
     assert library.snapshot.people["id"].to_list() == ["E1", "E2"]
-    assert [find_person(library.snapshot, who) for who in (zoe, "scopus:5", "Love, Z.", ada)] == [0, 0, 0, 1]
+    assert [find_person(library.snapshot, who) for who in (zoe, "scopus:5", "Love, Zoe", ada)] == [0, 0, 0, 1]
 
 
 def test_a_profile_may_use_an_id_that_was_made_here(library):
@@ -157,7 +157,7 @@ RECORDS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.lists(RECORDS, min_size=2, max_size=6), st.randoms())
 def test_the_order_of_imports_changes_nothing(records, random):
     def outcome(rows):

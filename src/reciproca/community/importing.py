@@ -15,8 +15,6 @@ from reciproca.community.database import LIVE_SOURCE, Database
 from reciproca.community.spreadsheets import write_csv
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
-from reciproca.graph_schema.address import is_server
-from reciproca.graph_schema.embedded import FILE_NAME
 from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.graph_schema.store import Store, Tally
 from reciproca.loaders.files import FileReport, ReadOptions
@@ -94,9 +92,8 @@ class Importing(Database):
         nothing = {name: table.decode(pl.DataFrame(schema=table.stored_columns)) for name, table in TABLES.items()}
         try:
             store = self._store()
-        except StoreError:
-            if is_server(self._address) or Path(self._address, FILE_NAME).exists():
-                raise
+        except StoreError as error:
+            reports[-1].note(f"compared with an empty database. {error}")
             stored = nothing
         else:
             stored, chunks = store.read()[1], _without_forgotten(store, chunks)
@@ -109,8 +106,8 @@ class Importing(Database):
         after = resolve({name: pl.concat([kept[name], new[name]]) for name in TABLES})
         was, alone, will_be = _counts(resolve(stored)), _counts(resolve(new)), _counts(after)
         added = {kind: will_be[kind] - was[kind] for kind in was}
-        rows = [(kind, added[kind], max(0, alone[kind] - max(0, added[kind]))) for kind in was]
-        forecast = pl.DataFrame(rows, ["kind", "added", "joined"], orient="row").remove(added=0, joined=0)
+        counts = [(kind, added[kind], max(0, alone[kind] - max(0, added[kind]))) for kind in was]
+        forecast = pl.DataFrame(counts, ["kind", "added", "joined"], orient="row").remove(added=0, joined=0)
         return ImportReport(reports, Tally(), _unmatched(after, stored), forecast)
 
     def sources(self) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from reciproca.engine.arrays import row_counts
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
 from reciproca.graph_schema.store import Change
-from reciproca.loaders.identity.decisions import Decision, stored_decisions
+from reciproca.loaders.identity.decisions import stored_decisions
 
 if TYPE_CHECKING:
     from reciproca.loaders.identity.corrections import Correction
@@ -66,24 +66,25 @@ class People(Database):
         `part` is one of their ids or spellings to take away, and `papers` are ids or DOIs to give to a namesake.
         With neither, their merges are undone. If `part` is someone else already, the two are kept apart.
         """
-        from reciproca.loaders.identity.corrections import Correction, Splitter
+        from reciproca.loaders.identity.corrections import Splitter
 
         if part is not None and papers:
             raise InputError("Split off either a spelling or id, or some papers, but not both at once.")
         snapshot = self._view().snapshot
         row = find_person(snapshot, who)
         ids, typed = snapshot.people["id"], str(part).strip()
-        if part is not None and (matches := exact_matches(snapshot, typed)) and row not in matches:
-            pair = [ids[row], ids[find_person(snapshot, typed)]]
-            return self._correct(lambda: Correction(pair, [(Decision.SPLIT, pair[0], pair[1])]), [])
+        matches = [] if part is None else exact_matches(snapshot, typed)
+        stranger = ids[find_person(snapshot, typed)] if matches and row not in matches else None
 
-        def plan() -> Correction:
+        def plan() -> "Correction":
             splitter = Splitter(self._store().read()[1], ids[row])
+            if stranger is not None:
+                return splitter.keep_from(stranger)
             if papers:
                 return splitter.move_papers([papers] if isinstance(papers, str) else papers)
             return splitter.undo_merges() if part is None else splitter.detach(typed)
 
-        return self._correct(plan, [ids[row]])
+        return self._correct(plan, [ids[row]] if stranger is None else [])
 
     def opt_out(self, who: Who, *, opted_out: bool = True) -> pl.DataFrame:
         """Stop suggesting a person to anyone, from now on. `opted_out=False` takes that back."""

@@ -60,6 +60,10 @@ class Splitter:
             raise InputError(f"{self._id} was not merged by hand. {self._choices()}")
         return Correction(self._parts(self._unmerged()), withdrawn=self._merges)
 
+    def keep_from(self, other_id: str) -> Correction:
+        """Make sure that no import joins this person to another."""
+        return _apart(self._identities, self._id, other_id)
+
     def detach(self, part: str) -> Correction:
         """Separate the id or spelling `part`, whether a merge or an import joined it."""
         key = pl.select(name_key(pl.lit(part))).item()
@@ -74,8 +78,8 @@ class Splitter:
                 leaving = set(unmerged.people["id"].gather(rows)).intersection(parts)
                 if len(leaving) == 1 and len(parts) > 1:
                     staying = [id_ for id_ in parts if id_ not in leaving]
-                    correction = Correction([staying[0], *leaving], withdrawn=self._merges)
-                    correction.decisions.append((Decision.SPLIT, staying[0], *leaving))
+                    correction = _apart(unmerged, staying[0], leaving.pop())
+                    correction.withdrawn = self._merges
                     correction.merge(staying)
                     return correction
         return self._move(is_part.fill_null(False), repr(part))
@@ -133,6 +137,15 @@ class Splitter:
     def _choices(self) -> str:
         known = sorted({*self._mentions["name"].drop_nulls(), *_handles(self._mentions)})
         return f"Name some of their papers with --paper, or one of their spellings or ids: {'; '.join(known)}."
+
+
+def _apart(identities: Identities, one: str, other: str) -> Correction:
+    """An id that was made from a name is no mention's handle, until its slots are pinned to it."""
+    correction = Correction([one, other], [(Decision.SPLIT, one, other)])
+    for id_ in (one, other):
+        slots = identities.mentions.filter(owner=identities.row_of(id_), key=id_, rank=Rank.SEAT)
+        correction.decisions += [(Decision.WROTE, seat, id_) for seat in slots["seat"].unique().sort()]
+    return correction
 
 
 def _handles(mentions: pl.DataFrame) -> list[str]:

@@ -6,7 +6,14 @@ from reciproca.engine.snapshot import Snapshot
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.identity.clusters import marks, row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.evidence import compatible, find_clues, name_forms, name_marks, shared_clues
+from reciproca.loaders.identity.evidence import (
+    compatible,
+    find_clues,
+    name_forms,
+    name_marks,
+    shared_clues,
+    with_crowds,
+)
 from reciproca.loaders.identity.names import FROM_A_SOURCE, with_name_parts
 
 LEAST_SCORE = 0.5
@@ -67,7 +74,7 @@ def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = 
     if among is not None:
         forms = forms.filter(pl.col("node").is_in(among.implode()).any().over("form"))
     by_name = forms.select("node", clue=pl.lit(""), is_coauthor=False, weight=0.0).unique()
-    clues = shared_clues(forms, pl.concat([find_clues(mentions, forms["node"]), by_name]), mentions)
+    clues = shared_clues(forms, pl.concat([find_clues(with_crowds(mentions), forms["node"]), by_name]), mentions)
     pairs = clues.group_by("a", "b").agg(score=pl.col("weight").sum()).join(kept_apart, on=["a", "b"], how="anti")
     pairs = compatible(pairs, pl.concat([name_marks(mentions), marks(people, "orcid", "orcid")]))
 

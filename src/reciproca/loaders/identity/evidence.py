@@ -19,6 +19,13 @@ MOST_EVIDENCE_NEEDED = 4
 _NODE, _SCORE = pl.col("node"), pl.col("score")
 
 
+def with_crowds(mentions: pl.DataFrame) -> pl.DataFrame:
+    """Add `crowd`: how many different given names stand behind each one's initial and surname."""
+    crowds = mentions.select("block", "given").drop_nulls().unique().group_by("block").len("crowd")
+    crowd = pl.col("crowd").cast(pl.Int32).fill_null(1)
+    return mentions.join(crowds, on="block", how="left", maintain_order="left").with_columns(crowd)
+
+
 def name_marks(mentions: pl.DataFrame) -> pl.DataFrame:
     """Names are compatible unless these clash."""
     return pl.concat(marks(mentions, part, part) for part in ("pair", "middle", "middle_initial", "tag"))
@@ -38,8 +45,9 @@ def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
     A co-author weighs 1 in all. Their initial and surname alone weigh less, the more given names stand behind them.
     """
     wanted = mentions.filter(_NODE.is_in(nodes.implode()))
-    full_name = pl.col("pair").min().over("node")
-    authors = mentions.select("paper", "position", "block", pair=full_name, rarity=1 / _given_names().clip(1))
+    full_names = mentions.select("node", "pair").drop_nulls().unique().sort("pair").unique("node", keep="first")
+    authors = mentions.select("node", "paper", "position", "block", rarity=1 / pl.col("crowd"))
+    authors = authors.join(full_names, on="node", how="left").drop("node")
     own = pl.col("own")
     nearby = pl.int_ranges((own - NEAREST_COAUTHORS).clip(1), pl.min_horizontal(own + NEAREST_COAUTHORS, "last") + 1)
     coauthors = (
@@ -63,12 +71,6 @@ def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
     ]
     found = pl.concat(clues).drop_nulls().filter(pl.col("weight") > 0)
     return found.group_by("node", "clue", "is_coauthor").max()
-
-
-def _given_names() -> pl.Expr:
-    """How many different given names stand behind each initial and surname."""
-    is_first = pl.col("given").is_not_null() & pl.struct("block", "given").is_first_distinct()
-    return is_first.sum().over("block")
 
 
 def shared_clues(forms: pl.DataFrame, clues: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
@@ -106,9 +108,11 @@ def evident_links(mentions: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
 
 def _with_enough(pairs: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
     """The more common a name, the likelier a clue is chance, unless it is written alike or in a list of staff."""
-    people = mentions.with_columns(needed=(_given_names().cast(pl.Int32) - 1).clip(1, MOST_EVIDENCE_NEEDED))
-    people = people.group_by("node").agg(
-        pl.col("needed").max(), pl.col("given").min(), is_listed=pl.col("paper").has_nulls()
+    paired = mentions.filter(_NODE.is_in(pl.concat([pairs["a"], pairs["b"]]).implode()))
+    people = paired.group_by("node").agg(
+        pl.col("given").min(),
+        needed=(pl.col("crowd").max() - 1).clip(1, MOST_EVIDENCE_NEEDED),
+        is_listed=pl.col("paper").has_nulls(),
     )
     both = pairs.join(people, left_on="a", right_on="node").join(people, left_on="b", right_on="node", suffix="_b")
     is_plain = (pl.col("given") == pl.col("given_b")) | pl.col("is_listed") | pl.col("is_listed_b")

@@ -1,4 +1,4 @@
-"""The words of affiliations. Everything here is folded: lower-case, and without accents."""
+"""The words of affiliations. Unless said otherwise, they are folded: lower-case, and without accents."""
 
 
 def _meanings(spellings: dict[str, str]) -> dict[str, str]:
@@ -10,7 +10,7 @@ SYNONYMS = _meanings(
     {
         "university": "univ uni universitat universitaet universite universidad universidade universita "
         "universiteit universitet universitetet universiti universitas uniwersytet univerzita universitatea "
-        "universitesi yliopisto rijksuniversiteit",
+        "universites universitesi yliopisto rijksuniversiteit",
         "technology": "tech technol technical technische technischen technological technique tecnica tecnologia",
         "technology university": "tu",
         "polytechnic": "polytech polytechnique politecnico politecnica polytechnical politechnika",
@@ -42,13 +42,14 @@ SYNONYMS = _meanings(
         "university california los angeles": "ucla",
         "university california san diego": "ucsd",
         "university north carolina": "unc",
+        "university massachusetts": "umass",
         "state university new york": "suny",
         "massachusetts institute technology": "mit",
         "california institute technology": "caltech",
         "catholic university": "ku",
         "vienna": "wien",
-        "munich": "munchen",
-        "cologne": "koln",
+        "munich": "munchen muenchen",
+        "cologne": "koln koeln",
         "rome": "roma",
         "milan": "milano",
         "lisbon": "lisboa",
@@ -58,12 +59,48 @@ SYNONYMS = _meanings(
     }
 )
 
-UNIVERSITY = r"\b(university|polytechnic|hochschule|ecole|eth|epfl|institute( \w+)? technology)\b|. college\b"
-UNIT = r"^(department|faculty|school|college|division|section|chair|program)\b|\b(department|faculty|division)$"
-ORGANISATION = r"\b(institute|laboratory|center|hospital|academy|museum|research|agency|council|foundation|survey)\b"
+COUNTRIES = (
+    "usa|us|u s a|united states|united states america|uk|u k|united kingdom|england|scotland|china|p r china"
+    "|pr china|peoples r china|germany|france|italy|spain|portugal|austria|switzerland|netherlands|belgium|sweden"
+    "|norway|denmark|finland|poland|czech republic|ireland|greece|russia|turkey|israel|india|japan|korea"
+    "|south korea|taiwan|singapore|australia|new zealand|canada|brazil|mexico|argentina|chile|saudi arabia"
+)
 
-# These say nothing about which company is meant.
-COMPANY_ENDINGS = r"( (research|laboratory|group))+$"
+# An "and" between two institutions, rather than inside the name of one. These see the text as written.
+JOINTS = (
+    rf"(?-u:\b)((?i-u:{COUNTRIES}|university|inc\.?)|[A-Z]{{3,}}) (?:and|&) ([^ ]{{2}})",
+    r"(Univ[^,;]*?) (?:and|&) ((?:the )?(?:Dep|School|Cent|(?:[A-Z][a-z]+ )?(?:Institut|Hochschule|Research)))",
+    r"([^,;]) (?:and|&) ((?:the )?Univ)",
+)
+
+NOWHERE = rf"^({COUNTRIES}|[0-9 ]*|independent( researcher| scholar)?|unaffiliated|freelance|retired|none|n a|unknown)$"
+GENERIC = (
+    r"^(university|technology|institute|state|medical|college|center|hospital|school|research|eth|city|national| )+$"
+)
+UNIVERSITY = (
+    r"(^| )(university|polytechnic|hochschule|ecole|eth|epfl|institute( [a-z]+)? technology)( |$)|. college( |$)"
+)
+UNIT = r"^(department|faculty|school|college|division|section|chair|program)( |$)| (department|faculty|division)$"
+ORGANISATION = r"(^| )(institute|laboratory|center|hospital|academy|museum|research|agency|council|foundation)( |$)"
+
+# The first group is the institution, and the rest one of its parts.
+OWN_UNIT = (
+    r"^(.+ university|university [a-z ]+?) "
+    r"(school|department|faculty|medical (center|school)|hospital|museum|library|center|laboratory|system)( .*)?$"
+)
+UNIT_IN_FRONT = r"^(?:department|school|faculty) .+? (university [a-z ]+|[a-z]+(?: state)? university)$"
+PROFESSIONAL_SCHOOL = r"^([a-z]+) (medical|business|law) school$"
+COMPANY = r"^([a-z]+)( (research|laboratory|group))+$"
+
+OTHER_NAMES = {
+    "eidgenossische technology hochschule": "eth zurich",
+    "eidgenossische technology hochschule zurich": "eth zurich",
+    "swiss federal institute technology zurich": "eth zurich",
+    "ecole polytechnic federale lausanne": "epfl",
+    "state university new york stony brook": "stony brook university",
+    "state university new york buffalo": "university buffalo",
+    "virginia polytechnic institute state university": "virginia institute technology",
+}
 
 # Universities of one name whose campuses are separate institutions. The first is meant where none is named.
 CAMPUSES = {
@@ -86,10 +123,3 @@ CAMPUSES = {
 
 # "Oxford University" is the University of Oxford, but with these names the order tells two universities apart.
 ORDER_MATTERS = r"^(washington|miami|york|victoria|newcastle) university$"
-
-COUNTRIES = (
-    "usa|us|u s a|united states|united states america|uk|u k|united kingdom|england|scotland|china|p r china"
-    "|pr china|peoples r china|germany|france|italy|spain|portugal|austria|switzerland|netherlands|belgium|sweden"
-    "|norway|denmark|finland|poland|czech republic|ireland|greece|russia|turkey|israel|india|japan|korea"
-    "|south korea|taiwan|singapore|australia|new zealand|canada|brazil|mexico|argentina|chile|saudi arabia"
-)

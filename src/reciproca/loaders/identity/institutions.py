@@ -6,15 +6,15 @@ from reciproca.loaders.identity import institution_words as words
 from reciproca.loaders.identity.clusters import row_numbers
 from reciproca.loaders.identity.names import ADDRESS, folded
 
-# A spelling that one text uses is a misprint of one that at least this many use, if a letter sets them apart.
-COMMON_SPELLING = 3
+# A spelling is a misprint of one that this many times as many texts use, if only a letter sets them apart.
+COMMONER = 3
 SHORTEST_MISPRINTED_WORD = 7
 
-_WORDS, _KEY = pl.col("words"), pl.col("key")
+_WORDS, _KEY, _NAME = pl.col("words"), pl.col("key"), pl.col("name")
 
 
 def without_addresses(affiliation: pl.Expr) -> pl.Expr:
-    address = rf"(?i)[ ,]*(?:(?:electronic address|e-?mail(?: address)?)s?:? *)?<?{ADDRESS}>?\.?"
+    address = rf"[ ,]*(?:(?:[Ee]lectronic address|[Ee]-?mail(?: address)?):? *)?<?{ADDRESS}>?\.?"
     return affiliation.str.replace_all(address, "").str.strip_chars(" ;").replace("", None)
 
 
@@ -23,17 +23,17 @@ def identify_institutions(affiliations: pl.Series) -> tuple[pl.DataFrame, pl.Dat
 
     A text may name several institutions, or none.
     """
-    texts = pl.DataFrame({"affiliation": affiliations.drop_nulls().unique().sort()})
+    texts = affiliations.drop_nulls().alias("affiliation").value_counts(name="uses").sort("affiliation")
     if texts.is_empty():
-        none = pl.lit(None, pl.Int32)
-        return pl.DataFrame(schema={"id": pl.String, "name": pl.String}), texts.with_columns(institution=none)
-    named = _with_campuses(_chosen(_segments(texts))).with_columns(key=_key())
-    named = named.with_columns(_KEY.replace(_acronyms(named)))
-    named = named.with_columns(_KEY.replace(_misprints(named)))
+        none = texts.select("affiliation", institution=row_numbers())
+        return pl.DataFrame(schema={"id": pl.String, "name": pl.String}), none
+    named = _keyed(_with_campuses(_chosen(_phrases(texts))))
+    for renaming in (_short_forms, _misprints):
+        named = named.with_columns(_KEY.replace(renaming(named)))
     institutions = (
         named.group_by("key", "name")
-        .len()
-        .sort(pl.col("name").str.contains(r"Univ\b|^\S+$"), -pl.col("len").cast(pl.Int64), "name")
+        .agg(pl.col("uses").sum().cast(pl.Int64), pl.col("is_whole").all())
+        .sort(~pl.col("is_whole"), ~_NAME.str.contains("Universi|Institut"), -pl.col("uses"), "name")
         .unique("key", keep="first")
         .sort("key")
         .with_columns(institution=row_numbers())
@@ -42,116 +42,123 @@ def identify_institutions(affiliations: pl.Series) -> tuple[pl.DataFrame, pl.Dat
     return institutions.select(id="key", name="name"), pairs.sort("affiliation", "institution")
 
 
-def _segments(texts: pl.DataFrame) -> pl.DataFrame:
-    """affiliation, part, name, words: the phrases of each part of each text, in order."""
-    countries = rf"(?i)\b({words.COUNTRIES}|university|inc\.?|(?-i)[A-Z]{{2,}}) (?:and|&) (\w{{2}})"
-    second_university = r"(Univ[^,;]*?[^,;]) (?:and|&) ((?:the )?(?:Univ|Dep|School|Institut|Cent))"
-    parts = (
-        without_addresses(pl.col("affiliation"))
-        .str.replace_all(r"\([^()]*\)", "")
-        .str.replace_all(countries, "$1;$2")
-        .str.replace_all(second_university, "$1;$2")
-    )
-    segments = (
+def _phrases(texts: pl.DataFrame) -> pl.DataFrame:
+    """A row for each phrase (`name`, and its plain `words`) of each `part` of each text, in order."""
+    parts = without_addresses(pl.col("affiliation")).str.replace_all(r" ?\([^()]*\)", "")
+    for joint in words.JOINTS:
+        parts = parts.str.replace_all(joint, "$1;$2")
+    phrases = (
         texts.with_columns(name=parts.str.split(";"))
         .explode("name")
-        .with_columns(pl.col("name").str.replace_all(r" (?:at|in|[-–|]) |/", ",").str.split(","), part=row_numbers())
+        .with_columns(_NAME.str.replace_all(r" (?:at|in|with|[-–|]) |/", ",").str.split(","), part=row_numbers())
         .explode("name")
-        .with_columns(pl.col("name").str.strip_chars(" ."))
+        .with_columns(_NAME.str.strip_chars(" ."))
     )
-    spelled_out = pl.element().replace(words.SYNONYMS).str.replace_all(r"([aou])e(\w)", "$1$2")
     plain = (
-        folded(pl.col("name").str.replace(r"\b([A-Z][a-z]+) Tech$", "$1 Institute of Technology"))
-        .str.replace_all(r"\bu[nivers]{4,8}i?t[iy]+\b", "university")
+        folded(_NAME.str.replace(r"^([A-Z][a-z]+) Tech\.?$", "$1 Institute of Technology"))
+        .str.replace_all(r"(^|-)u[nivers]{4,8}t[iy]+(-|$)", "${1}university$2")
         .str.split("-")
-        .list.eval(spelled_out)
+        .list.eval(pl.element().replace(words.SYNONYMS))
         .list.join(" ")
         .str.extract_all(r"\S+")
         .list.join(" ")
     )
-    phrases = segments.select(pl.col("name").unique()).with_columns(words=plain)
-    is_place = _WORDS.str.contains(rf"^({words.COUNTRIES}|[\d ]*)$")
-    return segments.join(phrases.remove(is_place), on="name", maintain_order="left")
-
-
-def _chosen(segments: pl.DataFrame) -> pl.DataFrame:
-    """Of each part: its universities, else its last organisation, else the first phrase that is not a unit."""
-    is_unit = _WORDS.str.contains(words.UNIT)
-    is_university = _WORDS.str.contains(words.UNIVERSITY) & (~is_unit | _WORDS.str.contains("university"))
-    is_generic = _WORDS.str.contains(r"^(university|technology|institute|state|medical|college|center|hospital| )+$")
-    following = _WORDS.shift(-1).over("part")
-    segments = segments.with_columns(following=following, next_name=pl.col("name").shift(-1).over("part"))
-    # "University of Technology, Vienna" is named by its town.
-    completed = is_generic & is_university & pl.col("following").is_not_null()
-    segments = segments.with_columns(
-        words=pl.when(completed).then(_WORDS + " " + pl.col("following")).otherwise(_WORDS),
-        name=pl.when(completed).then(pl.col("name") + " " + pl.col("next_name")).otherwise("name"),
+    meanings = phrases.select(_NAME.unique()).with_columns(words=plain).remove(_WORDS.str.contains(words.NOWHERE))
+    meanings = meanings.with_columns(whole=_WORDS).with_columns(
+        _WORDS.str.replace(words.UNIT_IN_FRONT, "$1").str.replace(words.OWN_UNIT, "$1")
     )
-    order = pl.int_range(pl.len())
-    segments = segments.filter(is_university | ~is_unit).with_columns(is_university=is_university)
-    alone = segments.filter(pl.len().over("part") == 1, ~_WORDS.str.contains(words.ORGANISATION))["words"]
+    meanings = meanings.with_columns(_WORDS.str.replace(words.PROFESSIONAL_SCHOOL, "$1 university"))
+    return phrases.join(meanings, on="name", maintain_order="left").with_columns(is_whole=pl.col("whole") == _WORDS)
+
+
+def _chosen(phrases: pl.DataFrame) -> pl.DataFrame:
+    """A part's universities; else a phrase that stands alone elsewhere, the last organisation, or the first."""
+    is_unit = _WORDS.str.contains(words.UNIT) & ~_WORDS.str.contains("university")
+    same_part = pl.col("part") == pl.col("part").shift(-1)
+    phrases = phrases.with_columns(
+        pl.when(same_part).then(pl.col("words", "name").shift(-1)).name.prefix("next_"),
+        is_university=_WORDS.str.contains(words.UNIVERSITY),
+    ).remove(is_unit)
+    # "University of Technology, Vienna" is named by its town.
+    is_generic = _WORDS.str.contains(words.GENERIC)
+    phrases = _with_next(phrases, is_generic & pl.col("is_university")).remove(is_generic)
+    is_organisation = _WORDS.str.contains(words.ORGANISATION)
+    alone = phrases.filter(pl.col("part").is_unique(), ~is_organisation)["words"]
+    order, size = pl.int_range(pl.len()), pl.len().cast(pl.Int64)
     preference = (
-        pl.when(pl.col("is_university") & ~is_generic)
-        .then(3 * pl.len())
-        .when(_WORDS.str.contains(words.ORGANISATION) & ~is_generic)
+        pl.when("is_university")
+        .then(3 * size)
+        .when(_WORDS.is_in(alone.implode()) & (_WORDS.str.len_chars() > 2))
+        .then(2 * size - order)
+        .when(is_organisation)
         .then(order + 1)
-        .when(_WORDS.is_in(alone.implode()))
-        .then(2 * pl.len() - order)
         .otherwise(-order)
     )
-    segments = segments.with_columns(preference=preference)
-    return segments.filter(pl.col("preference") == pl.col("preference").max().over("part"))
+    phrases = phrases.with_columns(preference=preference)
+    return phrases.filter(pl.col("preference") == pl.col("preference").max().over("part"))
+
+
+def _with_next(phrases: pl.DataFrame, is_continued: pl.Expr) -> pl.DataFrame:
+    is_continued &= pl.col("next_words").is_not_null()
+    return phrases.with_columns(
+        words=pl.when(is_continued).then(_WORDS + " " + pl.col("next_words")).otherwise(_WORDS),
+        name=pl.when(is_continued).then(_NAME + ", " + pl.col("next_name")).otherwise(_NAME),
+    )
 
 
 def _with_campuses(named: pl.DataFrame) -> pl.DataFrame:
     """Add the campus that follows the name of a university with several: "University of California, Davis"."""
-    listed = [(system, campus) for system, all_ in words.CAMPUSES.items() for campus in all_.split("|")]
-    spellings = {f"{system} {campus}".strip(): f"{system} {campus}".strip() for system, campus in listed}
-    spellings |= {system: f"{system} {all_.split('|')[0]}".strip() for system, all_ in words.CAMPUSES.items()}
-    pattern = "|".join(sorted(spellings, key=len, reverse=True))
-    found = pl.concat_str("words", "following", separator=" ", ignore_nulls=True).str.extract(rf"^({pattern})\b")
-    named = named.with_columns(campus=found)
+    campuses = {name: [f"{name} {c}".strip() for c in listed.split("|")] for name, listed in words.CAMPUSES.items()}
+    known = sorted({*campuses, *(campus for listed in campuses.values() for campus in listed)}, key=len, reverse=True)
+    both = pl.concat_str("words", "next_words", separator=" ", ignore_nulls=True)
+    named = named.with_columns(campus=both.str.extract(rf"^({'|'.join(known)})(?: |$)"))
     campus = pl.col("campus")
-    takes_next = campus.str.len_bytes() > _WORDS.str.len_bytes()
-    return named.with_columns(
-        name=pl.when(takes_next).then(pl.col("name") + ", " + pl.col("next_name")).otherwise("name"),
-        words=pl.coalesce(campus.replace(spellings), _WORDS),
+    named = _with_next(named, campus.str.len_bytes() > _WORDS.str.len_bytes())
+    return named.with_columns(words=pl.coalesce(campus.replace({n: c[0] for n, c in campuses.items()}), _WORDS))
+
+
+def _keyed(named: pl.DataFrame) -> pl.DataFrame:
+    """`key` is the words that matter, sorted, so that "TU Darmstadt" meets "Darmstadt University of Technology"."""
+    university = _WORDS.str.replace(rf"^(.+ university|university .+) ({words.COUNTRIES})$", "$1")
+    core = pl.when("is_university").then(university).otherwise(_WORDS.str.replace(words.COMPANY, "$1"))
+    named = named.with_columns(words=core.replace(words.OTHER_NAMES))
+    without_umlauts = _WORDS.str.replace_all(r"([^aeiouq ][aou])e([b-df-hj-np-tv-xz][a-z])", "$1$2")
+    key = without_umlauts.str.split(" ").list.unique().list.sort().list.join("-")
+    return named.with_columns(key=pl.when(_WORDS.str.contains(words.ORDER_MATTERS)).then(key + "-2").otherwise(key))
+
+
+def _short_forms(named: pl.DataFrame) -> dict[str, str]:
+    """Where both occur, "HKUST" and "Stanford" are universities, and "Google Brain" is Google."""
+    single = named.filter(~_KEY.str.contains("-", literal=True), pl.col("next_words").is_null())["key"].implode()
+    universities = named.filter("is_university").select(
+        "key",
+        initials=_NAME.str.replace_all("[^A-Z]", "").str.to_lowercase().str.extract("(...+)"),
+        stem=_KEY.str.replace("^university-|-university$", ""),
     )
-
-
-def _key() -> pl.Expr:
-    """The words that matter, sorted, so that "TU Darmstadt" meets "Darmstadt University of Technology"."""
-    university = _WORDS.str.replace(rf"^(.+ university|university \w+.*\w) ({words.COUNTRIES})$", "$1")
-    company = _WORDS.str.replace(rf"^(\w+){words.COMPANY_ENDINGS}", "$1")
-    core = pl.when("is_university").then(university).otherwise(company)
-    unordered = core.str.split(" ").list.unique().list.sort().list.join("-")
-    return pl.when(core.str.contains(words.ORDER_MATTERS)).then(unordered + "-2").otherwise(unordered)
-
-
-def _acronyms(named: pl.DataFrame) -> dict[str, str]:
-    """ "HKUST" is the one institution here that has those initials."""
-    initials = pl.col("name").str.replace_all(r"\P{Lu}", "").str.to_lowercase()
-    spelled = named.filter(_KEY.str.count_matches("-") >= 2).select("key", initials=initials).unique()
-    written = named.filter(pl.col("name").str.contains(r"^\p{Lu}{3,}$"))["key"]
-    meant = spelled.filter(pl.len().over("initials") == 1, pl.col("initials").is_in(written.implode()))
-    return dict(meant.select("initials", "key").iter_rows())
+    short = universities.unpivot(index="key").select("value", "key").filter(pl.col("value").is_in(single)).unique()
+    renamed = dict(short.filter(pl.col("value").is_unique()).iter_rows())
+    brand = _WORDS.str.extract(r"^(\S+) ")
+    branches = named.remove("is_university").filter(brand.is_in(single), ~brand.is_in(list(renamed)))
+    return renamed | dict(branches.select("key", brand).sort(pl.all()).iter_rows())
 
 
 def _misprints(named: pl.DataFrame) -> dict[str, str]:
     """Keys that differ by one letter inside a long word become the same when a letter is left out."""
     word, cut = pl.col("word"), pl.col("cut")
-    keys = named.group_by("key").len().with_columns(word=_KEY.str.split("-")).explode("word")
     variants = (
-        keys.filter(word.str.len_chars() >= SHORTEST_MISPRINTED_WORD, ~word.is_in(["university", "institute"]))
-        .with_columns(cut=pl.int_ranges(2, word.str.len_chars() + 1))
-        .explode("cut")
-        .select(
-            "key",
-            "len",
-            rest=_KEY.str.split("-").list.set_difference(pl.concat_list(word)).list.sort().list.join("-"),
-            variant=word.str.head(cut) + word.str.slice(cut + 1),
+        named.group_by("key")
+        .len()
+        .with_columns(word=_KEY.str.split("-"))
+        .with_columns(rest=word)
+        .explode("word")
+        .filter(word.str.len_chars().is_between(SHORTEST_MISPRINTED_WORD, 30), word != "university")
+        .with_columns(
+            pl.col("rest").list.set_difference(pl.concat_list(word)).list.sort().hash(),
+            cut=pl.int_ranges(2, word.str.len_chars() + 1),
         )
+        .explode("cut")
+        .select("key", "len", "rest", variant=word.str.head(cut) + word.str.slice(cut + 1))
     )
-    common = variants.filter(pl.col("len") >= COMMON_SPELLING)
-    pairs = variants.filter(pl.col("len") == 1).join(common, on=["rest", "variant"]).select("key", "key_right").unique()
-    return dict(pairs.filter(pl.len().over("key") == 1).iter_rows())
+    pairs = variants.join(variants.filter(pl.col("len") >= COMMONER), on=["rest", "variant"])
+    pairs = pairs.filter(pl.col("len") * COMMONER <= pl.col("len_right")).select("key", "key_right").unique()
+    return dict(pairs.filter(_KEY.is_unique()).iter_rows())

@@ -5,7 +5,7 @@ import polars as pl
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.identity.clusters import Clusters, marks, row_numbers, sharing, varies
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.evidence import evident_links, name_marks
+from reciproca.loaders.identity.evidence import evident_links, name_marks, with_crowds
 from reciproca.loaders.identity.mentions import Rank
 from reciproca.loaders.identity.names import FROM_A_SOURCE, ORCID
 
@@ -25,7 +25,8 @@ def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, p
         splits.select("handle", rank=None),
     ]
     handles = pl.concat(named, how="vertical_relaxed").group_by("handle").agg(pl.col("rank").min())
-    handles = handles.sort("rank", "handle", nulls_last=True).with_columns(node=row_numbers())
+    handles = handles.with_columns(pl.col("rank").fill_null(Rank.EXPORTED_NAME)).sort("rank", "handle")
+    handles = handles.with_columns(node=row_numbers())
     node_of = handles.select("handle", "node")
     mentions = mentions.join(node_of, on="handle", maintain_order="left")
     clusters = Clusters(handles.height)
@@ -39,7 +40,10 @@ def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, p
         clusters.join(links_between(scopus.select(subject="handle", other="scopus"), node_of), pl.concat(stated))
         clusters.join(sharing(mentions.with_columns(orcid=_orcid()), "orcid"), pl.concat(stated))
         ids = pl.concat([*stated, marks(handles, _HANDLE.str.extract(FROM_A_SOURCE), "handle")])
-        _join_described(clusters, mentions, ids)
+        # An id that was made from a name stands for that name in a profile, and in a split.
+        stated_ids = pl.concat([mentions.filter(pl.col("paper").is_null())["handle"], splits["handle"]])
+        by_id = handles.filter(_HANDLE.is_in(stated_ids.implode()), pl.col("rank") != Rank.USER_ID)
+        _join_described(clusters, mentions, ids, by_id.select("node", key="handle"))
     return clusters.lifted(mentions), clusters.lifted(handles)
 
 
@@ -49,7 +53,7 @@ def links_between(pairs: pl.DataFrame, node_of: pl.DataFrame) -> pl.DataFrame:
     return ends.join(node_of.select(other="handle", b="node"), on="other").select("a", "b").sort("a", "b")
 
 
-def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFrame) -> None:
+def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFrame, by_id: pl.DataFrame) -> None:
     authors = mentions.drop_nulls("paper")
     seats = marks(authors, pl.col("paper"), "position")  # two authors of one paper are two people
     hard = pl.concat([ids, seats])
@@ -58,14 +62,14 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
 
     # Initials are a spelling of their own only within the user's own tables.
     spelled = mentions.filter(pl.col("is_full") | pl.col("is_own")).select("node", "key", "paper", "position")
-    by_id = mentions.filter(pl.col("paper").is_null(), rank=Rank.OWN_NAME).select("node", key="handle")
     spelled = pl.concat([spelled, by_id], how="diagonal").drop_nulls("key")
     is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
     clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
 
     traits = pl.concat([ids, name_marks(mentions), _own_spellings(mentions)])
+    described = with_crowds(mentions.select("node", "paper", "position", "affiliation", "block", "pair", "given"))
     for _ in range(EVIDENCE_ROUNDS):
-        links = evident_links(clusters.lifted(mentions), clusters.lifted(traits).unique())
+        links = evident_links(clusters.lifted(described), clusters.lifted(traits).unique())
         if links.is_empty():
             break
         clusters.join(links, pl.concat([traits, seats]))

@@ -96,7 +96,7 @@ def _handles(rows: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
 
 def _with_seats(rows: pl.DataFrame) -> pl.DataFrame:
     records = rows["record"].drop_nulls().unique()
-    digests = [hashlib.blake2b(record.encode(), digest_size=5).hexdigest() for record in records]
+    digests = [hashlib.blake2b(record.encode(), digest_size=5).hexdigest() for record in records.to_list()]
     digest = pl.col("record").replace_strict(records, digests, default=None, return_dtype=pl.String)
     stem = pl.col("key").fill_null("author") + "." + digest
     nth = pl.col("position").rank("dense").over("seat")  # one paper can have two authors of one name

@@ -3,7 +3,7 @@
 import polars as pl
 
 FROM_A_SOURCE = r"^(scopus|wos|pmid|openalex|dblp|aminer|researcherid):"
-ADDRESS = r"[\w.+%'-]+@[\w-]+(?:\.[\w-]+)+"
+ADDRESS = r"[^\s<>,;:@]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 ORCID = r"\d{4}-\d{4}-\d{4}-\d{3}[\dX]"
 
 # Unicode does not decompose these into a letter and an accent.

@@ -60,7 +60,7 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
     people = (
         ids.select("node", id="handle")
         .join(_details(profiles, mentions, ids), on="node", how="left", maintain_order="left")
-        .join(_names(profiles, mentions, referred), on="node", how="left", maintain_order="left")
+        .join(_names(profiles, mentions, referred, merges["subject"]), on="node", how="left", maintain_order="left")
         .with_columns(pl.col("has_profile").fill_null(False), name=pl.coalesce("name", "id"))
     )
     return Identities(
@@ -72,7 +72,7 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
 
 
 def _best(rows: pl.DataFrame, *order: pl.Expr | str, per: str = "node") -> pl.DataFrame:
-    several = pl.col(per).is_duplicated()
+    several = rows[per].is_duplicated()
     return pl.concat(
         [rows.remove(several), rows.filter(several).sort(*order, nulls_last=True).unique(per, keep="first")]
     )
@@ -96,6 +96,9 @@ def _with_references(
         mentions.drop_nulls("person").select("node", handle="person").unique().sort("node"),
     )
     unknown = references.join(known, left_on="reference", right_on="handle", how="anti")
+    is_number = pl.col("reference").str.contains("^[0-9]+$")  # which needs none of the work on names
+    numbers = unknown.filter(is_number).select(handle="reference", rank=pl.lit(Rank.USER_ID))
+    unknown = unknown.remove(is_number)
     # A seat whose record has been dropped still stands for the name.
     unknown = unknown.with_columns(key=name_key(pl.col("reference").str.replace(SEAT, "$1")))
     sole, former = _name_holders(mentions, seats)
@@ -107,7 +110,9 @@ def _with_references(
     new = unknown.filter(_NODE.is_null()).group_by(handle="key").agg(rank=reference_rank(pl.col("reference")).min())
     new = new.sort("handle").with_columns(node=row_numbers() + first_free + site_users.height)
     unknown = unknown.join(new.select(key="handle", new="node"), on="key", how="left")
-    return _added(known, new, unknown.select(handle="reference", node=pl.coalesce("node", "new")))
+    known = _added(known, new, unknown.select(handle="reference", node=pl.coalesce("node", "new")))
+    numbers = numbers.with_columns(node=row_numbers() + first_free + site_users.height + new.height)
+    return pl.concat([known, numbers], how="diagonal_relaxed")
 
 
 def _added(known: pl.DataFrame, *more: pl.DataFrame) -> pl.DataFrame:
@@ -161,34 +166,35 @@ def _details(profiles: pl.DataFrame, mentions: pl.DataFrame, ids: pl.DataFrame) 
     leading = pl.col("person").is_in(ids["handle"].implode())
     values = pl.exclude("node", "person", "rank", "name", "time")
     earliest = pl.when(~pl.col("time").has_nulls()).then(pl.col("time").min())
-    details = profiles.sort(~leading, "rank", "person").group_by("node")
-    details = details.agg(values.first(ignore_nulls=True), time=earliest, has_profile=True)
+    in_order = profiles.sort(~leading, "rank", "person")
+    details = in_order.group_by("node").agg(values.first(ignore_nulls=True), time=earliest, has_profile=True)
     orcids = mentions.drop_nulls("orcid").group_by("node").agg(found=pl.col("orcid").min())
     details = details.join(orcids, on="node", how="full", coalesce=True)
     return details.with_columns(orcid=pl.coalesce("orcid", "found")).drop("found")
 
 
-def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFrame) -> pl.DataFrame:
-    """node, name. The user's own spelling is shown as written, and a source's with the given name first."""
+def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:
+    """node, name. The user's own spelling is shown as written, and a source's with the given name first.
+
+    Best is a name in a profile or on a paper, then a site user's, then one that is only referred to, then an id.
+    """
     is_own, is_full = pl.col("is_own"), pl.col("is_full")
-    described = mentions.drop_nulls("name").group_by("node", "name", "is_own", "is_full")
-    described = described.agg(uses=pl.len(), is_profile=pl.col("paper").has_nulls()).select(
-        "node",
-        "uses",
+    spellings = mentions.drop_nulls("name").group_by("node", "name", "is_own", "is_full")
+    described = spellings.agg(
+        uses=pl.len().cast(pl.Int64),
+        is_profile=pl.col("paper").has_nulls(),
+        is_kept=pl.any_horizontal(pl.col("handle", "key").is_in(kept.implode())).any(),  # in a merge
+    ).with_columns(
         name=pl.when(is_own).then(_NAME).otherwise(given_name_first(_NAME)),
-        tier=pl.when(is_full.is_null())
-        .then(8)
-        .when(is_own)
-        .then(2 * ~pl.col("is_profile") + ~is_full)
-        .otherwise(4 + 2 * ~is_full + (_NAME.str.to_uppercase() == _NAME)),
+        tier=pl.when(is_full.is_null()).then(3).otherwise(0),
     )
-    bare_id = pl.col("person").str.strip_prefix(pl.col("site") + ":")
     site_users = profiles.drop_nulls("site").select(
-        "node", name=pl.coalesce("name", bare_id), tier=pl.when(_NAME.is_null()).then(10).otherwise(7)
+        "node",
+        name=pl.coalesce("name", pl.col("person").str.strip_prefix(pl.col("site") + ":")),
+        tier=pl.when(_NAME.is_null()).then(4).otherwise(1),
     )
-    # A live event names people by id, which is not a spelling to show.
-    is_written = _RANK.is_null() | (_RANK == Rank.USER_ID)
-    written = referred.filter(is_written).select("node", name="handle", tier=9 - _RANK.is_null().cast(pl.Int32) / 2)
+    written = referred.filter(_RANK.is_null()).select("node", name="handle", tier=2)
     names = pl.concat([described, site_users, written], how="diagonal_relaxed")
-    order = ["tier", -pl.col("uses").cast(pl.Int64), -_NAME.str.len_bytes().cast(pl.Int64), "name"]
-    return _best(names, *order).select("node", "name")
+    flaws = [~is_own, ~(is_own & pl.col("is_profile")), ~is_full, ~pl.col("is_kept"), _NAME.str.to_uppercase() == _NAME]
+    length = _NAME.str.len_bytes().cast(pl.Int64)
+    return _best(names, "tier", *flaws, -pl.col("uses"), -length, "name").select("node", "name")

@@ -46,9 +46,10 @@ class Tombstones:
         if table == "papers":
             return self._without_authors(rows)
         if table == "people":
-            profiles = names.with_name_parts(rows.with_columns(row=row_numbers())).remove(_has(rows, "site"))
+            profiles = TABLES[table].encode(rows).with_columns(row=row_numbers()).filter(pl.col("site").is_null())
+            profiles = names.with_name_parts(profiles)
             rows = rows.remove(row_numbers().is_in(self._recognised(profiles).implode()))
-        for column in set(PERSON_COLUMNS).intersection(rows.columns):
+        for column in set(PERSON_COLUMNS).intersection(rows.columns, TABLES[table].columns):
             tokens = _reference_tokens(rows.select(row=pl.col(column).drop_nulls().unique()), _ROW)
             rows = rows.remove(pl.col(column).is_in(self._buried(tokens)["row"].implode()))
         return rows
@@ -140,17 +141,16 @@ def _reference_tokens(rows: pl.DataFrame, reference: pl.Expr) -> pl.DataFrame:
 
 def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.DataFrame:
     """row, token. "unlike NAME KIND" tells a namesake: someone with another id of a kind that both have."""
-    absent = {name: pl.lit(None, pl.String) for name in ("orcid", "email", "scopus_id") if name not in mentions}
+    absent = {name: pl.lit(None, pl.String) for name in ("paper", "email", "scopus_id") if name not in mentions}
     mentions = mentions.with_columns(**absent)
     key, is_user_id = pl.col("key"), (pl.col("name") != _PERSON) & _PERSON.ne_missing(pl.col("orcid"))
     id_kind = pl.coalesce(_PERSON.str.extract(names.FROM_A_SOURCE), pl.when(is_user_id).then(pl.lit("user")))
-    is_profile = pl.col("paper").is_null() if "paper" in mentions else pl.lit(True)
     found = [
         _tokens(
             mentions,
             "id " + names.name_key(_PERSON),
             "id " + pl.col("orcid"),
-            pl.when(is_profile).then("id " + pl.col("email").str.to_lowercase()),
+            pl.when(pl.col("paper").is_null()).then("id " + pl.col("email").str.to_lowercase()),
             pl.when("is_full").then("name " + key),
             "unlike " + key + " " + id_kind,
             pl.when(pl.col("orcid").is_not_null()).then("unlike " + key + " orcid"),
@@ -167,10 +167,6 @@ def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.Dat
 
 def _tokens(rows: pl.DataFrame, *tokens: pl.Expr) -> pl.DataFrame:
     return pl.concat(rows.select("row", token=token) for token in tokens).drop_nulls("token")
-
-
-def _has(rows: pl.DataFrame, column: str) -> pl.Expr:
-    return pl.col(column).is_not_null() if column in rows.columns else pl.lit(False)
 
 
 def _digests(tokens: Iterable[str], salt: str) -> Iterator[str]:
