@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reciproca import __version__
-from reciproca.cli import evaluating, experts, exploring, fetching, importing, moving, peers, people
+from reciproca.cli import demo, evaluating, experts, exploring, fetching, importing, moving, peers, people
 
 app = typer.Typer(
     help="Find the collaborators who would say yes, and the experts who would answer.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (importing, fetching, peers, experts, evaluating, people, exploring, moving):
+for module in (demo, importing, fetching, peers, experts, evaluating, people, exploring, moving):
     app.add_typer(module.commands)
 
 

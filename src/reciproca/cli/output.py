@@ -16,8 +16,13 @@ MOST_DRAWN_ROWS = 500
 _CONTROL_CHARACTERS = r"[\x00-\x09\x0b-\x1f\x7f-\x9f]"
 
 
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return re.sub(_CONTROL_CHARACTERS, " ", text)
+
+
 def say(message: str) -> None:
-    print(re.sub(_CONTROL_CHARACTERS, " ", message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def show(rows: "pl.DataFrame", style: Format, table_columns: Sequence[str] | None = None) -> None:

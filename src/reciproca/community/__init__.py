@@ -1,5 +1,8 @@
 """The public Python API. Each module adds one family of methods to `Community`."""
 
+from reciproca.community.demo import Demo
+from reciproca.community.evaluating import Evaluating
+from reciproca.community.expertise import Expertise
 from reciproca.community.experts import Experts
 from reciproca.community.exploring import Exploring
 from reciproca.community.fetching import Fetching
@@ -9,7 +12,7 @@ from reciproca.community.peers import Peers
 from reciproca.community.people import People
 
 
-class Community(Fetching, Importing, Peers, Experts, People, Exploring, Moving):
+class Community(Demo, Fetching, Importing, Peers, Experts, Evaluating, Expertise, People, Exploring, Moving):
     """A database of people, with everything that can be asked of it.
 
     >>> with Community("reciproca-db") as community:  # doctest: +SKIP

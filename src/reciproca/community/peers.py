@@ -1,50 +1,221 @@
 """Peer recommendations."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+import datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
-from reciproca.community.database import Database, View
+from reciproca.community.database import Database, Derived, View
 from reciproca.community.lookup import find_person
+from reciproca.errors import InputError
 
 if TYPE_CHECKING:
-    pass
+    from reciproca.engine.eligibility import Rules
+    from reciproca.engine.peers.contract import PeerModel
+    from reciproca.engine.peers.rules import Filters
 
 LONGEST_LIST = 1000
+LONGEST_TEXT = 100_000
 
 SettingValues = Mapping[str, object] | None
 
 
+class PeerFilters(TypedDict, total=False):
+    """Keywords that narrow who may be suggested."""
+
+    other_institutions: bool
+    """Nobody who works where the person does."""
+    institution: str | None
+    """Only people at an institution whose name has these words."""
+    active_since: str | int | datetime.date | None
+    """Only people with a paper, or who wrote to someone, since this date or year."""
+    topic: str | None
+    """Only people who have these words in one paper, or in their stated interests."""
+    members_only: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How one person stands with another."""
+
+    researcher: str
+    peer: str
+    verdict: str
+    """In words: where they are on the list, or why they are not on it."""
+    rank: int | None = None
+    score: float | None = None
+    suits_you: float | None = None
+    suits_them: float | None = None
+    reasons: tuple[str, ...] = ()
+    signals: Mapping[str, float] | None = None
+    """How far each group of signals moved the logarithm of the score."""
+
+
 class Peers(Database):
     def recommend(
-        self, who: str, k: int = 10, model: str | None = None, settings: SettingValues = None
+        self,
+        who: str | int,
+        k: int = 10,
+        model: str | None = None,
+        settings: SettingValues = None,
+        **filters: Unpack[PeerFilters],
     ) -> pl.DataFrame:
-        view = self._view()
-        return self._lists(view, np.array([find_person(view.snapshot, who)]), k, model, settings)
+        """Peers for one person, named by name, id or ORCID.
 
-    def recommend_all(self, k: int = 10, model: str | None = None, settings: SettingValues = None) -> pl.DataFrame:
+        The columns are researcher_id, researcher, rank, peer_id, peer and score. The default model adds
+        suits_you, suits_them and reasons.
+        """
         view = self._view()
-        return self._lists(view, np.flatnonzero(~view.snapshot.people["opted_out"].to_numpy()), k, model, settings)
+        people = np.array([_asker(view, who)])
+        rules = _rules(view, filters)
+        return _named(view, self._peer_model(view, model, settings).suggest(people, checked_length(k), rules))
 
-    def _lists(self, view: View, people: Any, k: int, model: str | None, settings: SettingValues) -> pl.DataFrame:
+    def recommend_all(
+        self,
+        k: int = 10,
+        model: str | None = None,
+        settings: SettingValues = None,
+        *,
+        spread: bool = False,
+        for_members: bool = False,
+        **filters: Unpack[PeerFilters],
+    ) -> pl.DataFrame:
+        """Peers for everyone who has not opted out. With `spread`, nobody is on too many lists."""
+        view = self._view()
+        served = ~pl.col("opted_out") & (pl.col("member").fill_null(False) | (not for_members))
+        people = view.snapshot.people.select(served).to_series().arg_true().to_numpy()
+        k, rules, fitted = checked_length(k), _rules(view, filters), self._peer_model(view, model, settings)
+        if not spread:
+            return _named(view, fitted.suggest(people, k, rules, self._progress))
+        from reciproca.engine.peers.spread import spread as spread_lists
+
+        return _named(view, spread_lists(fitted, people, k, rules, self._progress))
+
+    def recommend_about(
+        self,
+        text: str,
+        k: int = 10,
+        model: str | None = None,
+        settings: SettingValues = None,
+        **filters: Unpack[PeerFilters],
+    ) -> pl.DataFrame:
+        """Peers for a newcomer, from their interests or an abstract. The researcher columns are null."""
+        if not text.strip() or len(text) > LONGEST_TEXT:
+            raise InputError(f"Describe the interests in 1 to {LONGEST_TEXT:,} characters.")
+        if filters.get("other_institutions"):
+            raise InputError("A text has no institution, so there are no others. Name a person, or drop that filter.")
+        view = self._view()
+        k, rules = checked_length(k), _rules(view, filters)
+        return _named(view, self._peer_model(view, model, settings).described_for_text(text, k, rules))
+
+    def explain(
+        self,
+        who: str | int,
+        peer: str | int,
+        k: int = 10,
+        settings: SettingValues = None,
+        **filters: Unpack[PeerFilters],
+    ) -> Explanation:
+        """Why `peer` is, or is not, among the default model's k suggestions for `who`."""
+        from reciproca.engine.peers.learned.model import Learned
+        from reciproca.engine.peers.rules import why_excluded
+
+        view = self._view()
+        person, other = _asker(view, who), find_person(view.snapshot, peer)
+        names = view.snapshot.people["name"].gather([person, other]).to_list()
+        rules = _rules(view, filters)
+        if excluded := why_excluded(view.snapshot, _filters(filters), rules, person, other):
+            return Explanation(*names, verdict=f"Not listed: {excluded}.")
+        model = self._peer_model(view, Learned.name, settings)
+        assert isinstance(model, Learned)
+        rows, signals = model.explain(person, other, checked_length(k), rules)
+        row = rows.drop("person", "peer").row(0, named=True)
+        if row["rank"] is None:
+            verdict = "Not listed: too little links them to be on the shortlist."
+        elif row["rank"] > k:
+            verdict = f"Not listed: number {row['rank']} of the candidates, and the list has {k}."
+        else:
+            verdict = f"Number {row['rank']} on the list."
+        return Explanation(*names, verdict=verdict, **{**row, "reasons": tuple(row["reasons"])}, signals=signals)
+
+    def _peer_model(self, view: View, name: str | None, settings: SettingValues) -> "PeerModel[Any]":
         from reciproca.engine.peers.registry import peer_model
-        from reciproca.engine.peers.rules import peer_rules
 
-        kind = peer_model(model)
+        kind = peer_model(name)
+        if view.snapshot.size == 0:
+            raise InputError("The database has no people. Import contacts, papers with authors, or a table of people.")
         fitted = view.fitted(kind, kind.parse_settings(settings), self._progress)
-        ranking = fitted.rank(people, k, peer_rules(view.snapshot, settled=view.settled), self._progress)
-        row, place = np.nonzero(ranking.people >= 0)
-        names = view.snapshot.people.select("id", "name")
-        asker, peer = names[people[row]], names[ranking.people[row, place]]
-        return pl.DataFrame(
-            {
-                "researcher_id": asker["id"],
-                "researcher": asker["name"],
-                "rank": place + 1,
-                "peer_id": peer["id"],
-                "peer": peer["name"],
-                "score": ranking.scores[row, place],
-            }
-        )
+        if view.snapshot is view.settled:
+            return fitted
+        return _current(view, f"{kind.name}-{fitted.settings}", lambda: fitted.updated(view.snapshot))
+
+
+def _current(view: View, name: str, make: Callable[[], Derived]) -> Derived:
+    """Something made from the view's snapshot, and kept until the next live event."""
+    latest: dict[int, Derived] = view.derived(f"current {name}", dict)
+    made = latest.get(view.head.revision)
+    if made is None:
+        made = make()
+        latest.clear()
+        latest[view.head.revision] = made
+    return made
+
+
+def _asker(view: View, who: str | int) -> int:
+    person = find_person(view.snapshot, who)
+    if view.snapshot.people["opted_out"][person]:
+        raise InputError(f"{view.snapshot.people['name'][person]} has opted out, and so gets no suggestions.")
+    return person
+
+
+def checked_length(k: int) -> int:
+    if not 1 <= k <= LONGEST_LIST:
+        raise InputError(f"k must be from 1 to {LONGEST_LIST:,}, not {k}.")
+    return k
+
+
+def _filters(given: PeerFilters) -> "Filters":
+    from reciproca.engine.peers.rules import Filters
+
+    since = given.get("active_since")
+    values: dict[str, Any] = {**given, "active_since": None if since is None else _moment(str(since))}
+    return Filters(**values)
+
+
+def _moment(text: str) -> float:
+    from reciproca.loaders.tables.times import to_seconds
+
+    try:
+        seconds = to_seconds(pl.Series([text]), pl.Series([1]), None)[0]
+    except InputError:
+        seconds = None
+    if seconds is None:
+        raise InputError(f"{text!r} is not a clear date. Give a year, or a date such as 2024-01-31.")
+    return seconds
+
+
+def _rules(view: View, given: PeerFilters) -> "Rules":
+    from reciproca.engine.peers.rules import Filters, passing, peer_rules
+
+    filters = _filters(given)
+    # Only the rules about pairs take time to build, and of those there are just two kinds.
+    about_pairs = Filters(other_institutions=filters.other_institutions)
+    rules = _current(view, str(about_pairs), lambda: peer_rules(view.snapshot, about_pairs, view.settled))
+    return rules if filters == about_pairs else rules._replace(allowed=rules.allowed & passing(view.snapshot, filters))
+
+
+def _named(view: View, rows: pl.DataFrame) -> pl.DataFrame:
+    ids, names = view.snapshot.people["id"], view.snapshot.people["name"]
+    rows = rows.rechunk()
+    asker, peer = rows["person"].replace(view.snapshot.size, None), rows["peer"]
+    named = {
+        "researcher_id": ids.gather(asker),
+        "researcher": names.gather(asker),
+        "rank": rows["rank"],
+        "peer_id": ids.gather(peer),
+        "peer": names.gather(peer),
+    }
+    return pl.DataFrame(named).hstack(rows.drop("person", "rank", "peer"))

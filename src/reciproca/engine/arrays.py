@@ -79,3 +79,16 @@ def unit_rows(matrix: Sparse) -> Sparse:
 def with_empty_row(matrix: Sparse) -> Sparse:
     starts = np.append(matrix.indptr, matrix.indptr[-1])
     return sp.csr_array((matrix.data, matrix.indices, starts), shape=(matrix.shape[0] + 1, matrix.shape[1]))
+
+
+def scale_columns(matrix: Sparse, factors: Array) -> Sparse:
+    return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def shares(matrix: Sparse) -> Sparse:
+    """Each row divided by its sum."""
+    return scale_rows(matrix, ratio(1, matrix.sum(axis=1)))
+
+
+def unit_vectors(rows: Array) -> Scores:
+    return rows * ratio(1, np.sqrt(np.einsum("ij,ij->i", rows, rows)))[:, None]

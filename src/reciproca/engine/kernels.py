@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from reciproca.engine.arrays import Array, Rows, Scores
+from reciproca.engine.arrays import Array, Mask, Rows, Scores, Sparse, row_counts
 from reciproca.progress import Progress, silent
 
 Result = TypeVar("Result")
@@ -152,6 +153,29 @@ def ranked(keys: Keys, k: int) -> Keys:
             place -= 1
         best[place] = key
     return best
+
+
+def strongest_cells(matrix: Sparse, most: int) -> Sparse:
+    """With only the `most` largest cells of each row. Cells must not be negative."""
+    if row_counts(matrix).max(initial=0) <= most:
+        return matrix
+    kept = _strongest_cells(Rows.of(matrix), most)
+    starts = np.concatenate([[0], np.minimum(row_counts(matrix), most).cumsum()]).astype(matrix.indptr.dtype)
+    return sp.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
+
+
+@kernel
+def _strongest_cells(matrix: Rows, most: int) -> Mask:
+    kept = np.ones(len(matrix.values), np.bool_)
+    for row in range(len(matrix.starts) - 1):
+        start, end = matrix.starts[row], matrix.starts[row + 1]
+        if end - start > most:
+            keys = np.empty(end - start, np.int64)
+            for i in range(end - start):
+                keys[i], kept[start + i] = pack(matrix.values[start + i], i), False
+            for key in largest(keys, most):
+                kept[start + _LOW_HALF - (key & _LOW_HALF)] = True
+    return kept
 
 
 def in_blocks(

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Sparse, binary, incidence, ratio, row_counts, transposed, with_values
+from reciproca.engine.arrays import Sparse, binary, incidence, ratio, row_counts, summed, transposed, with_values
 
 # Authors of a larger paper rarely all know each other, and their pairs would flood the network.
 LARGEST_TEAM = 50
@@ -75,8 +75,14 @@ class ContactNetwork:
         return binary(self.sent + self.received)
 
     @cached_property
+    def joint_papers(self) -> Sparse:
+        """How many papers each pair has written together."""
+        pairs = self.coauthorships
+        return summed(pairs["sender"], pairs["recipient"], np.ones(pairs.height), (self._wrote.shape[0],) * 2)
+
+    @cached_property
     def coauthors(self) -> Sparse:
-        return self.matrix(self.coauthorships)
+        return binary(self.joint_papers)
 
     @cached_property
     def large_teams(self) -> Sparse:

@@ -51,6 +51,7 @@ def learn_weights(examples: Examples, signals: Sequence[Signal]) -> Scores:
     """Newton's method. The problem is convex and has few weights, so a handful of steps is enough."""
     prior = prior_weights(signals).astype(np.float64)
     precision = np.array([signal.leeway for signal in signals]) ** -2.0
+    examples = examples._replace(signals=np.ascontiguousarray(examples.signals))
     flat = examples.signals.reshape(-1, len(signals))
     choices = examples.relevance.sum(axis=1, keepdims=True)
     chosen = np.nonzero(examples.relevance)

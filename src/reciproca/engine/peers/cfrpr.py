@@ -6,8 +6,9 @@ The cell c[i, j] is ⟨i wrote to j, j wrote to i⟩, and f counts the halves on
     CFRec(u, v) = Σ_w sim(u, w) · weight(c[w, v]),   weight = 1 if mutual, 1 − s if one-way
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -55,6 +56,9 @@ class Cfrpr(PeerModel[CfrprSettings]):
 
     def best(self, people: Positions, k: int, rules: Rules) -> Ranking:
         return self.scorer.best(people, k, rules)
+
+    def variants(self) -> Iterator[tuple[str, Self]]:
+        return self.swept("s")
 
 
 def taste_and_attraction(network: ContactNetwork, settings: CfrprSettings) -> Voting:

@@ -6,15 +6,18 @@
 A newcomer has no record to judge others by, so the candidate's preference, CSim(v, u), decides alone.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from reciproca.engine.arrays import Positions, Scores, ratio, row_counts
+from reciproca.engine.arrays import Positions, Scores, ratio
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, best_of
 from reciproca.engine.model import State
 from reciproca.engine.peers.cfrpr import Cfrpr, CfrprSettings, Share
 from reciproca.engine.peers.msbpr import ContentModel, MsbprSettings
+from reciproca.engine.peers.rules import is_newcomer
 from reciproca.engine.snapshot import Snapshot
 
 
@@ -31,7 +34,7 @@ class Crbpr(ContentModel[CrbprSettings]):
     def __init__(self, snapshot: Snapshot, settings: CrbprSettings, state: State) -> None:
         super().__init__(snapshot, settings, state)
         self._collaborative = Cfrpr(snapshot, settings, {})
-        self._is_newcomer = row_counts(snapshot.wrote) + row_counts(snapshot.network.in_touch) == 0
+        self._is_newcomer = is_newcomer(snapshot)
 
     def best(self, people: Positions, k: int, rules: Rules) -> Ranking:
         has_content = self.state["highest"][people].any(axis=1)
@@ -44,6 +47,9 @@ class Crbpr(ContentModel[CrbprSettings]):
     def best_for_text(self, text: str, k: int, rules: Rules) -> Ranking:
         candidates, _, back = self.similarities(self.newcomer, rules, self.mixture_of(text))
         return best_of(rules, self.newcomer, candidates, back, k)
+
+    def variants(self) -> Iterator[tuple[str, Self]]:
+        return self.swept("alpha")
 
     def _blended(self, people: Positions, k: int, rules: Rules) -> Ranking:
         candidates, toward, back = self.similarities(people, rules)

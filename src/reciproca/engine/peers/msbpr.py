@@ -19,7 +19,7 @@ from reciproca.engine.kernels import in_blocks
 from reciproca.engine.model import State
 from reciproca.engine.peers.content import Content, person_mixtures, topic_centres
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK, PeerModel
-from reciproca.engine.peers.rules import peer_rules
+from reciproca.engine.peers.rules import rules_of_record
 from reciproca.engine.peers.splits import rolling_splits
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, documents, learn_vocabulary
@@ -64,7 +64,7 @@ class ContentModel(PeerModel[ContentSettings]):
         of_papers, of_interests = np.split(topic_mixtures(counts, term_topics), [snapshot.papers.height])
         mixtures = person_mixtures(snapshot, of_papers, of_interests)
         centres = topic_centres(mixtures)
-        content, rules = Content(snapshot, mixtures, centres), peer_rules(snapshot)
+        content, rules = Content(snapshot, mixtures, centres), rules_of_record(snapshot)
 
         def highest(people: Positions) -> Scores:
             return content.parts(people, rules, settings.shortlist).toward.max(axis=1)
@@ -124,7 +124,7 @@ def _validated_weights(snapshot: Snapshot, of_papers: Scores, of_interests: Scor
             papers = snapshot.papers["id"].search_sorted(past.papers["id"]).to_numpy()
             mixtures = person_mixtures(past, of_papers[papers], of_interests[snapshot.locate(past)])
             candidates, parts, _ = Content(past, mixtures, topic_centres(mixtures)).parts(
-                people, peer_rules(past), length
+                people, rules_of_record(past), length
             )
             return greedy_weights(parts, split.hits(split.reciprocal, people, candidates))
     return EQUAL_WEIGHTS

@@ -6,9 +6,10 @@ from typing import Any
 from reciproca.engine.peers.contract import PeerModel
 from reciproca.errors import InputError
 
-DEFAULT_MODEL = "crbpr"
+DEFAULT_MODEL = "learned"
 
 MODELS = {
+    "learned": "learned.model:Learned",
     "crbpr": "crbpr:Crbpr",
     "cfrpr": "cfrpr:Cfrpr",
     "ropr": "cfbpr:Ropr",

@@ -7,7 +7,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from reciproca.engine.arrays import Mask, incidence, row_counts, with_empty_row
-from reciproca.engine.eligibility import Rules
+from reciproca.engine.eligibility import Rules, admits
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import documents, mentions
 from reciproca.errors import NotFoundError
@@ -52,6 +52,38 @@ def peer_rules(snapshot: Snapshot, filters: Filters = NO_FILTERS, settled: Snaps
     allowed = ~snapshot.people["opted_out"].to_numpy() & passing(snapshot, filters)
     barred = settled.network.in_touch + extra
     return Rules.of(allowed, with_empty_row(barred), (with_empty_row(circles), circles))
+
+
+def rules_of_record(snapshot: Snapshot) -> Rules:
+    """For learning and evaluating. An opt-out says nothing about who would have met, and may be undone."""
+    return peer_rules(snapshot)._replace(allowed=np.ones(snapshot.size, dtype=bool))
+
+
+def why_excluded(snapshot: Snapshot, filters: Filters, rules: Rules, person: int, peer: int) -> str | None:
+    """What `person` may be told, or None if `peer` is eligible.
+
+    Whatever they could know themselves comes first. The rest share one answer, so that nobody can tell another's
+    decline from a conflict or an opt-out, nor a decline of their own message from silence.
+    """
+    if admits(rules, person, peer):
+        return None
+    if person == peer:
+        return "that is the same person"
+    if (snapshot.wrote[[person]] * snapshot.wrote[[peer]]).nnz:
+        return "they have already written a paper together"
+    between = pl.col("sender").is_in([person, peer]) & pl.col("recipient").is_in([person, peer])
+    if not snapshot.contacts.filter(between).is_empty():
+        return "one has already written to the other"
+    if filters.other_institutions and (snapshot.works_at[[person]] * snapshot.works_at[[peer]]).nnz:
+        return "they work at the same institution"
+    if not passing(snapshot, filters)[peer]:
+        return "they do not pass the filters"
+    return "this pair is not available for suggestion"
+
+
+def is_newcomer(snapshot: Snapshot) -> Mask:
+    """By person: has no paper, and is in touch with nobody."""
+    return row_counts(snapshot.wrote) + row_counts(snapshot.network.in_touch) == 0
 
 
 def passing(snapshot: Snapshot, filters: Filters) -> Mask:

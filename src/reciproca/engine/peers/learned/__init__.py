@@ -1,0 +1,1 @@
+"""The default peer model: a ranker that learns, from the community's own history, which pairs come to meet."""

@@ -1,0 +1,151 @@
+"""Everything that the signals are computed from, as of one moment, laid out for the kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from reciproca.engine.arrays import (
+    Array,
+    Mask,
+    Scores,
+    Sparse,
+    scale_columns,
+    scale_rows,
+    shares,
+    summed,
+    transposed,
+    unit_rows,
+    unit_vectors,
+)
+from reciproca.engine.kernels import strongest_cells
+from reciproca.engine.peers.learned.embedding import network_vectors
+from reciproca.engine.peers.learned.reading import Reading
+from reciproca.engine.peers.learned.standing import standing_signals
+from reciproca.engine.peers.learned.timeline import Clock, faded
+from reciproca.engine.peers.learned.walks import FIRST_STEPS, Ties, Walk, network_walks, record_walks, venues_of, votes
+from reciproca.engine.peers.rules import is_newcomer
+from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.text import learn_vocabulary, tf_idf
+
+PROFILE_TERMS = 100
+SEARCHED_TERMS = 12
+
+
+class Evidence(NamedTuple):
+    """Like things stand side by side in one array. A `…_names` lists them, and a `…_bounds` says where each starts."""
+
+    walk_names: Array
+    """The walks, then the votes."""
+    walk_bounds: Array
+    out: Sparse
+    """People × the go-betweens of every walk."""
+    onward: Sparse
+    """Go-betweens, then the voters of each vote, × people."""
+    voter_weights: Scores
+    profile_names: Array
+    profile_bounds: Array
+    profiles: Sparse
+    """People × terms. Each profile has unit length."""
+    vector_names: Array
+    vector_bounds: Array
+    vectors: Scores
+    standing_names: Array
+    standing: Scores
+    """People × signals."""
+    liveliness: Scores
+    """By person: a rough share of the meetings to come, for choosing shortlists."""
+    is_newcomer: Mask
+    """Has no paper, and is in touch with nobody."""
+    theme_centre: Scores
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, reading: Reading | None, *, dated: bool) -> "Evidence":
+        network, size = snapshot.network, snapshot.size
+        clock = Clock(network.first_messages["time"] if dated else pl.Series(dtype=pl.Float64))
+        ages = clock.age(network.messages["time"])
+        ties = Ties.of(snapshot, ages)
+        wrote = scale_columns(snapshot.wrote, faded(clock.age(snapshot.papers["time"]), 0.25))
+        walks = network_walks(snapshot, ties, ages) | record_walks(snapshot, clock, ties, wrote)
+        vectors = dict(zip(("circle", "side"), network_vectors(ties.lasting), strict=True))
+        profiles = _record_profiles(snapshot, wrote)
+        standing = standing_signals(snapshot, clock, ages)
+        newcomers = is_newcomer(snapshot)
+        liveliness = _liveliness(standing, newcomers)
+        centre = np.zeros(0, dtype=np.float32)
+        if reading is not None:
+            words = wrote @ reading.papers + reading.interests
+            profiles = {"words": words, **profiles}
+            keywords = keywords_of(words)
+            walks["keywords"] = Walk.through(
+                keywords, transposed(scale_rows(keywords.power(2), (liveliness * size) ** 0.5))
+            )
+            own = unit_vectors(words @ reading.themes)
+            around = own + shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ own
+            centre = unit_vectors(around)[around.any(axis=1)].sum(axis=0) / max(around.any(axis=1).sum(), 1)
+            vectors |= {"themes": centred(own, centre), "circle's themes": centred(around, centre)}
+        ballots = votes(snapshot, ties)
+        onward = [*(walk.onward for walk in walks.values()), *ballots.values()]
+        terms = [as_profile(matrix) for matrix in profiles.values()]
+        return cls(
+            walk_names=np.array([*walks, *ballots]),
+            walk_bounds=_bounds([matrix.shape[0] for matrix in onward]),
+            out=sp.hstack([walk.out for walk in walks.values()], format="csr"),
+            onward=sp.vstack(onward, format="csr"),
+            voter_weights=((ties.lasting.sum(axis=1) + 0.5) ** -0.5).astype(np.float32),
+            profile_names=np.array(list(profiles), dtype=str),
+            profile_bounds=_bounds([matrix.shape[1] for matrix in terms]),
+            profiles=sp.hstack([sp.csr_array((size, 0), dtype=np.float32), *terms], format="csr"),
+            vector_names=np.array(list(vectors)),
+            vector_bounds=_bounds([matrix.shape[1] for matrix in vectors.values()]),
+            vectors=np.ascontiguousarray(np.hstack(list(vectors.values())), dtype=np.float32),
+            standing_names=np.array(list(standing)),
+            standing=np.stack(list(standing.values()), axis=1, dtype=np.float32),
+            liveliness=liveliness,
+            is_newcomer=newcomers,
+            theme_centre=centre.astype(np.float32),
+        )
+
+
+def keywords_of(words: Sparse) -> Sparse:
+    return strongest_cells(unit_rows(words), SEARCHED_TERMS)
+
+
+def as_profile(terms: Sparse) -> Sparse:
+    return unit_rows(strongest_cells(terms, PROFILE_TERMS))
+
+
+def centred(themes: Scores, centre: Scores) -> Scores:
+    """Without what all texts have in common. Someone with no text stays at 0."""
+    return unit_vectors((unit_vectors(themes) - centre) * themes.any(axis=1, keepdims=True))
+
+
+def _record_profiles(snapshot: Snapshot, wrote: Sparse) -> dict[str, Sparse]:
+    profiles = {}
+    if (venues := wrote @ venues_of(snapshot)).nnz:
+        rarity = np.log((1 + snapshot.size) / (1 + np.bincount(venues.indices, minlength=venues.shape[1])))
+        profiles["venues"] = scale_columns(venues.sqrt(), rarity)
+    slots = snapshot.authorships.drop_nulls("affiliation")
+    if not slots.is_empty():
+        spelling = slots["affiliation"].rank("dense") - 1
+        vocabulary, counts = learn_vocabulary(slots["affiliation"].unique().sort())
+        weights = wrote[slots["person"].to_numpy(), slots["paper"].to_numpy()] ** 2
+        signed = summed(slots["person"], spelling, weights, (snapshot.size, counts.shape[0]))
+        profiles["address"] = signed @ tf_idf(counts, vocabulary)
+    return profiles
+
+
+def _liveliness(standing: dict[str, Array], newcomers: Mask) -> Scores:
+    rates = [np.exp(values) for name, values in standing.items() if name in _LIVELY]
+    total = sum(rates, start=np.full(len(standing["degree"]), 1e-3))
+    total = total - total.min(initial=np.inf) + 1e-3
+    total[newcomers] = total.mean()
+    return (total / total.sum()).astype(np.float32)
+
+
+_LIVELY = ("new peers lately", "new peers this season", "papers this season")
+
+
+def _bounds(widths: list[int]) -> Array:
+    return np.cumsum([0, *widths], dtype=np.int64)
