@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 from reciproca import __version__
-from reciproca.cli import demo, evaluating, experts, exploring, fetching, importing, moving, peers, people
+from reciproca.cli import (
+    contacting,
+    demo,
+    evaluating,
+    experts,
+    exploring,
+    fetching,
+    importing,
+    matching,
+    moving,
+    peers,
+    people,
+    serving,
+)
 
 app = typer.Typer(
     help="Find the collaborators who would say yes, and the experts who would answer.",
@@ -14,7 +27,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (demo, importing, fetching, peers, experts, evaluating, people, exploring, moving):
+for module in (
+    demo,
+    importing,
+    fetching,
+    peers,
+    contacting,
+    experts,
+    matching,
+    evaluating,
+    people,
+    exploring,
+    moving,
+    serving,
+):
     app.add_typer(module.commands)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli import evaluating_expertise
+from reciproca.cli import evaluating_expertise, evaluating_experts
 from reciproca.cli.options import DbOption, Format, FormatOption, SettingsOption, assignments, opened
 from reciproca.cli.output import say, show
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 evaluations = typer.Typer(help="Measure the models on time splits of your own data.", no_args_is_help=True)
+evaluations.add_typer(evaluating_experts.evaluations)
 evaluations.add_typer(evaluating_expertise.evaluations)
 commands = typer.Typer()
 commands.add_typer(evaluations, name="evaluate")

@@ -1,0 +1,5 @@
+from reciproca.community.database import Database
+
+
+class Membership(Database):
+    pass
