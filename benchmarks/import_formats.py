@@ -1,6 +1,6 @@
 """Each format's import rate, and how time and memory grow at ten times the size.
 
-    python benchmarks/import_formats.py [--records 5000] [--read-only] [FORMAT...]
+    python benchmarks/import_formats.py [--records 2000] [FORMAT...]
 
 The files are generated: each paper has four authors with an affiliation each, an abstract of 150 words and
 20 references, as far as its format can hold them. Every run is a whole `reciproca import` process.
@@ -15,10 +15,10 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 
@@ -193,33 +193,30 @@ FORMATS: dict[str, tuple[str, Callable[[Paper], str], str]] = {
 }
 
 
-def measure(name: str, records: list[Paper], read_only: bool) -> tuple[float, float]:
-    """Seconds, and the most memory in MB."""
+def measure(name: str, count: int) -> tuple[float, float]:
+    """Processor seconds, which other work on the machine disturbs least, and the most memory in MB."""
     start, write, end = FORMATS[name]
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "input")).open("w", encoding="utf-8") as file:
-            file.writelines([start, *map(write, records), end])
+            file.writelines(chain([start], map(write, papers(count)), [end]))
         command = [Path(sys.executable).with_name("reciproca"), "import", path, "--db", Path(folder, "db")]
-        began = time.perf_counter()
-        with subprocess.Popen([*command, *["--dry-run"] * read_only], stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             said = process.stderr.read()
             usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - began
-    assert f"{len(records):,} records" in said, said
-    return seconds, usage.ru_maxrss / 1024
+    assert f"{count:,} records" in said, said
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=list(FORMATS))
-    parser.add_argument("--records", type=int, default=5000)
-    parser.add_argument("--read-only", action="store_true", help="stop before storing and identifying")
+    parser.add_argument("--records", type=int, default=2000)
     arguments = parser.parse_args()
-    small, large = (list(papers(arguments.records * times)) for times in (1, 10))
-    print(f"| Format | Records a second | Seconds at {len(small):,} and {len(large):,} | MB |\n|---|---:|---:|---:|")
+    small, large = arguments.records, 10 * arguments.records
+    print(f"| Format | Records a second | Seconds at {small:,} and {large:,} | MB |\n|---|---:|---:|---:|")
     for name in arguments.formats:
-        (short, less), (long, more) = (measure(name, records, arguments.read_only) for records in (small, large))
-        print(f"| {name} | {len(large) / long:,.0f} | {short:.1f}, {long:.1f} | {less:.0f}, {more:.0f} |", flush=True)
+        (short, less), (long, more) = (measure(name, count) for count in (small, large))
+        print(f"| {name} | {large / long:,.0f} | {short:.1f}, {long:.1f} | {less:.0f}, {more:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,12 @@ def test_bibtex(read, monkeypatch, piece):
     assert list(found.problems.values()) == [[9], [12]]
 
 
+def test_a_stray_brace_in_a_scopus_abstract(read):
+    abstract = "word " * 50
+    found = read(f"@ARTICLE{{a,\nabstract={{{abstract}}} end}},\ntitle={{T}},\n}}")
+    assert found.values("papers", "title", "abstract") == [("T", abstract + "end")]
+
+
 def test_a_bibtex_key_is_not_an_id(read):
     one, other = (read(f"@article{{{key}, title={{T}}, author={{A B}}}}").paper["id"] for key in "ab")
     assert one == other != read("@article{a, title={U}, author={A B}}").paper["id"]

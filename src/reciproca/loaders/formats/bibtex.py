@@ -27,6 +27,7 @@ Entry = defaultdict[str, str]
 
 _BLOCK_START = re.compile(r"^[ \t\ufeff]*@\w+[ \t]*[{(]", re.MULTILINE)
 _COMMENTED_OUT = re.compile(r"\s*%\s*+(@|[\w-]+\s*=|\}?,?\s*$)")
+_LONG_FIELD = re.compile(r"(\s*(?:abstract|references|funding_text[ \d]*+) ?= ?\{)(.{200,})\},\n")
 _CHARACTERS_PER_PIECE = 1024 * 1024
 _BROKEN = "is not valid BibTeX: look for a missing comma or brace"
 _VOLUMES = ("proceedings", "mvproceedings", "periodical")
@@ -49,7 +50,7 @@ def _paper(entry: Entry) -> Paper:
     def first(*names: str) -> str:
         return next((entry[name] for name in names if entry[name]), "")
 
-    if entry["@type"] in _VOLUMES or entry["type"].lower() == "conference review":
+    if entry["@type"] in _VOLUMES or first("document_type", "type").lower() == "conference review":
         raise UnusableError(A_VOLUME)
     names = split_multiple_persons_names(" ".join(entry["author"].split()))
     authors = [Author(_name(name)) for name in names if name.lower() not in ("others", "et al.")]
@@ -127,9 +128,18 @@ def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:
         if size > _CHARACTERS_PER_PIECE and _BLOCK_START.match(line):
             yield first_line, "".join(lines)
             lines, first_line, size = [], number, 0
-        lines.append("\n" if "%" in line and _COMMENTED_OUT.match(line) else line)
+        lines.append(_mended(line))
         check_record_size(size := size + len(line), number)
     yield first_line, "".join(lines)
+
+
+def _mended(line: str) -> str:
+    if "%" in line and _COMMENTED_OUT.match(line):
+        return "\n"
+    # Scopus passes on stray braces in abstracts, which would cost the whole entry.
+    if line.count("{") != line.count("}") and (field := _LONG_FIELD.fullmatch(line)):
+        return field[1] + re.sub("[{}]", "", field[2]) + "},\n"
+    return line
 
 
 def _value(written: str, strings: dict[str, str]) -> str:

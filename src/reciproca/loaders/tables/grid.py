@@ -13,7 +13,7 @@ from reciproca.loaders.limits import LARGEST_RECORD, LONGEST_CELL, check_record_
 
 SEPARATORS = ",;\t|"
 ROWS_PER_CHUNK = 20_000
-_CHARACTERS_PER_CHUNK = 16 * 1024 * 1024
+_CHARACTERS_PER_CHUNK = 4 * 1024 * 1024
 
 csv.field_size_limit(LONGEST_CELL)
 
@@ -22,6 +22,15 @@ _SCHEMA = pl.Schema({"line": pl.Int64(), "cells": pl.List(pl.String)})
 
 def text_grid(file: InputFile, separator: str) -> pl.DataFrame:
     """line, cells: one row per record, with the line on which it starts."""
+    chunks = [pl.DataFrame(schema=_SCHEMA)]
+    for lines in line_chunks(file):  # without quotation marks a line is a record, and polars splits it far faster
+        if separator == " " or lines["text"].str.contains('"', literal=True).any():
+            return _quoted_grid(file, separator)
+        chunks.append(lines.select("line", cells=pl.col("text").str.split(separator)))
+    return pl.concat(chunks)
+
+
+def _quoted_grid(file: InputFile, separator: str) -> pl.DataFrame:
     with file.open_text() as text:
         records = _records(text, separator, strict=True)
         chunks = [pl.DataFrame(schema=_SCHEMA)]

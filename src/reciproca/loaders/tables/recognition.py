@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import polars as pl
 
@@ -18,6 +18,7 @@ from reciproca.loaders.tables.grid import SEPARATORS, head_grid
 from reciproca.loaders.tables.sheet import Sheet, tidy
 
 HEADER_SEARCH_ROWS = 30
+MOST_COLUMNS = 16_384
 
 _ASIDE = "|".join(
     (
@@ -39,16 +40,19 @@ class TableKind:
     signature: Sequence[str] = ()
     """For another program's export: headers that only it writes. One of them settles the matter."""
 
-    def locate(self, names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int | None]:
-        """Where each of our columns is among `names`. The user's `chosen` headers come before the usual ones."""
-        spellings = {column.split()[0]: column.split() for column in (*self.required, *self.optional)}
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """Our name for each column, with the headers that mean it."""
+        return {column.split()[0]: _squeezed(column).split() for column in (*self.required, *self.optional)}
+
+    def locate(self, headers: Mapping[str, int], chosen: Mapping[str, str]) -> dict[str, int | None]:
+        """Where each of our columns is. The headers that the user has `chosen` come before the usual ones."""
         places: dict[str, int | None] = {
-            ours: names.index(theirs) for ours, theirs in chosen.items() if ours in spellings and theirs in names
+            ours: headers[theirs] for ours, theirs in chosen.items() if ours in self.spellings and theirs in headers
         }
-        squeezed = list(map(_squeezed, names))
-        for ours in (ours for ours in spellings if ours not in places):
-            found = (squeezed.index(s) for s in map(_squeezed, spellings[ours]) if s in squeezed)
-            places[ours] = next((place for place in found if place not in places.values()), None)
+        for ours, spellings in self.spellings.items():
+            found = (headers[spelling] for spelling in spellings if spelling in headers)
+            places.setdefault(ours, next((place for place in found if place not in places.values()), None))
         return places
 
 
@@ -90,13 +94,16 @@ def table_kinds() -> list[TableKind]:
 def find_header(
     grid: pl.DataFrame, kinds: Sequence[TableKind], chosen: Mapping[str, str] | None = None
 ) -> Header | None:
-    chosen = {_header_name(ours): _header_name(theirs) for ours, theirs in (chosen or {}).items()}
+    chosen = {_header_name(ours): _squeezed(_header_name(theirs)) for ours, theirs in (chosen or {}).items()}
+    known = {spelling for kind in kinds for spellings in kind.spellings.values() for spelling in spellings}
+    known.update(chosen.values())
     headers = []
-    for row, cells in enumerate(grid["cells"].head(HEADER_SEARCH_ROWS).to_list()):
+    for row, cells in enumerate(grid["cells"].head(HEADER_SEARCH_ROWS).list.head(MOST_COLUMNS).to_list()):
         names = [_header_name(cell or "") for cell in cells]
-        present = set(map(_squeezed, names))
-        candidates = [k for k in kinds if not k.signature or present.intersection(map(_squeezed, k.signature))]
-        headers += [Header(kind, row, names, kind.locate(names, chosen)) for kind in candidates]
+        places = {_squeezed(name): place for place, name in reversed(list(enumerate(names)))}
+        if not known.isdisjoint(places):
+            candidates = [k for k in kinds if not k.signature or any(_squeezed(s) in places for s in k.signature)]
+            headers += [Header(kind, row, names, kind.locate(places, chosen)) for kind in candidates]
     return max((header for header in headers if header.is_plausible), key=lambda header: header.fit, default=None)
 
 
@@ -146,7 +153,7 @@ def _squeezed(name: str) -> str:
 
 def _check_chosen_columns(chosen: Mapping[str, str]) -> None:
     own_kinds = (kind for kind in table_kinds() if not kind.signature)
-    known = {column.split()[0] for kind in own_kinds for column in (*kind.required, *kind.optional)}
+    known = {ours for kind in own_kinds for ours in kind.spellings}
     if unknown := [ours for ours in chosen if _header_name(ours) not in known]:
         raise InputError(
             f"no table has a column `{unknown[0]}`. Write --column NAME=HEADER, "
@@ -158,21 +165,23 @@ def _sheet(body: pl.DataFrame, header: Header, options: ReadOptions, report: Fil
     def cell(place: int | None) -> pl.Expr:
         if place is None:
             return pl.lit(None, pl.String)
-        return tidy(pl.col("cells").list.get(place, null_on_oob=True))
+        return pl.col("cells").list.get(place, null_on_oob=True)
 
-    text = pl.col("cells").list.join("\t")
-    rows = body.filter(text.str.contains(r"\S")).select(
-        "line",
-        *(cell(place).alias(name) for name, place in header.places.items()),
-        overflows=pl.col("cells").list.slice(len(header.names)).list.join("").str.contains(r"\S"),
-        is_aside=text.str.contains(_ASIDE),
+    text = pl.col("text")
+    rows = (
+        body.with_columns(text=pl.col("cells").list.join("\t"))
+        .filter(text.str.contains(r"\S"))
+        .select(
+            "line",
+            *(cell(place).alias(name) for name, place in header.places.items()),
+            overflows=pl.col("cells").list.slice(len(header.names)).list.join("").str.contains(r"\S"),
+            is_aside=text.str.contains(_ASIDE),
+        )
     )
-    sheet = Sheet(rows, options, report, {name: header.names[p] for name, p in header.places.items() if p is not None})
+    found = {name: header.names[place] for name, place in header.places.items() if place is not None}
+    sheet = Sheet(rows.with_columns(tidy(pl.col(name)) for name in found), options, report, found)
     sheet.skip(pl.col("is_aside"), "a comment, a total or a row of units")
     sheet.skip(pl.col("overflows"), "more cells than the header has (put quotes around text with separators)")
-    repeats = (
-        pl.col(name).str.to_lowercase().str.replace_all(r"[\W_]+", "") == _squeezed(written)
-        for name, written in sheet.headers.items()
-    )
-    sheet.skip(pl.all_horizontal(repeats), "repeats the header")
+    patterns = {name: r"[\W_]*".join(("(?i)^", *_squeezed(written), "$")) for name, written in found.items()}
+    sheet.skip(pl.all_horizontal(pl.col(name).str.contains(p) for name, p in patterns.items()), "repeats the header")
     return sheet

@@ -19,14 +19,18 @@ _NO = dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 
 def tidy(text: pl.Expr) -> pl.Expr:
     """Composed accents, single spaces, no control characters, and null for an empty cell."""
-    return (
-        text.str.normalize("NFC")
+    is_clean = text.str.contains(r"^[!-&(-~][!-~]*( [!-~]+)*$")  # as most text is, which saves the work below
+    cleaned = (
+        pl.when(~is_clean)
+        .then(text)
+        .str.normalize("NFC")
         .str.replace_all(COLOUR_CODE + r"|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]", "")
         .str.replace_all(r"\s{2,}|[^\S ]", " ")
         .str.strip_chars()
         .str.replace(r"^'([=+\-@])", "$1")  # the mark that keeps such text from being a formula
         .replace("", None)
     )
+    return pl.when(is_clean).then(text).otherwise(cleaned)
 
 
 def keyword(text: pl.Expr) -> pl.Expr:
@@ -59,8 +63,10 @@ class Sheet:
 
     def skip(self, faulty: pl.Expr | pl.Series, cause: str) -> None:
         """Report rows, and leave them out."""
-        self.report.flag(self.rows.filter(faulty)["line"], cause)
-        self.rows = self.rows.remove(faulty)
+        mask = self.rows.select(faulty).to_series()
+        if mask.any():
+            self.report.flag(self.rows.filter(mask)["line"], cause)
+            self.rows = self.rows.remove(mask)
 
     def explode(self, column: str) -> None:
         """One row for each item of a column that may hold lists."""

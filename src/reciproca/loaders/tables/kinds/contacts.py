@@ -1,5 +1,7 @@
 """Tables about pairs of people: contacts, declines and conflicts."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
@@ -22,14 +24,18 @@ def contact_facts(sheet: Sheet) -> Facts:
         sheet.rows = sheet.rows.with_columns(time=pl.coalesce(pl.when(is_clock).then(joined), "time", "date"))
         sheet.headers = {"time": "date", **sheet.headers}
     sheet.parse_time("time")
-    labels = [keyword(pl.col(column)) for column in ("kind", "type", "status")]
-    declined = pl.any_horizontal(pl.col("rating") < 0, *(label.is_in(_DECLINES) for label in labels)).fill_null(False)
+    refusals = (_says(sheet.rows[column], _DECLINES) for column in ("kind", "type", "status"))
+    declined = pl.any_horizontal(pl.col("rating") < 0, *refusals).fill_null(False)
     messages = sheet.rows.select(
-        "time", sender="source", recipient="target", declined=declined, mutual=keyword(pl.col("type")) == "undirected"
+        "time", sender="source", recipient="target", declined=declined, mutual=_says(sheet.rows["type"], ["undirected"])
     )
     messages = pl.concat([messages.remove("mutual"), both_ways(messages.filter("mutual"))]).drop("mutual")
     # Identical rows are separate messages. Numbering them makes a second import recognise each.
-    messages = messages.with_columns(occurrence=pl.int_range(pl.len()).over(messages.columns))
+    repeats = messages.select(~pl.struct(pl.all()).is_first_distinct()).to_series().arg_true()
+    numbers = messages[repeats].select(pl.int_range(1, pl.len() + 1).over(messages.columns)).to_series()
+    messages = messages.with_columns(
+        occurrence=pl.zeros(messages.height, pl.Int64, eager=True).scatter(repeats, numbers)
+    )
     return {"contacts": messages.remove("declined"), "declines": messages.filter("declined")}
 
 
@@ -49,6 +55,11 @@ def skip_non_pairs(sheet: Sheet, one: str, other: str) -> None:
     sheet.skip(pl.col(one) == pl.col(other), "links a person to themselves")
 
 
+def _says(cells: pl.Series, words: Sequence[str]) -> pl.Series:
+    spellings = cells.unique().to_frame().filter(keyword(pl.first()).is_in(words)).to_series()
+    return cells.is_in(spellings.implode())
+
+
 def _one_pair_a_row(sheet: Sheet, one: str, other: str) -> None:
     sheet.explode(other)
     sheet.parse_ids(one, other)
@@ -59,8 +70,8 @@ KINDS = [
     TableKind(
         "contacts",
         [
-            "source sender from source_id sender_id from_id from_node_id src",
-            "target recipient receiver to recipients target_id recipient_id receiver_id to_id to_node_id dst",
+            "source sender from source_id sender_id from_id src",
+            "target recipient receiver to recipients target_id recipient_id receiver_id to_id dst",
         ],
         [
             "time timestamp datetime seconds time_seconds time_utc timestamp_utc unix_time ts sent sent_at created_at",
