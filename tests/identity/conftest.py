@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+from either_store import *  # noqa: F403
 
 from reciproca.graph_schema.facts import TABLES
 from reciproca.loaders.identity.decisions import stored_decisions

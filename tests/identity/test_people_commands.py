@@ -229,3 +229,15 @@ def test_an_import_lists_unmatched_staff_and_writes_rejected_rows(chens, cli, wr
     assert "unmatched: New Comer" in run.err
     assert pl.read_csv(tmp_path / "left.csv")["line"].to_list() == [5]
     assert cli("import", staff, "--rejected", staff).code == 2
+
+
+def test_every_command_works_on_either_store(small):
+    before = small.stats()
+    small.opt_out("cy")
+    assert small.merge_people("bo", "cy")["opted_out"].to_list() == [True]
+    assert small.split_person("bo")["id"].to_list() == ["bo", "cy"]
+    assert small.stats() == before
+    small.forget_person("Ada Lovelace")
+    _, facts = small._store().read()
+    assert "Lovelace" not in str([rows.rows() for rows in facts.values()])
+    assert [small.stats()[kind] for kind in ("researchers", "contacts", "answers", "grants")] == [4, 3, 1, 1]

@@ -7,11 +7,10 @@ from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.identity.clusters import marks, row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided
 from reciproca.loaders.identity.evidence import (
-    compatible,
     find_clues,
     name_forms,
     name_marks,
-    shared_clues,
+    scored_pairs,
     with_crowds,
 )
 from reciproca.loaders.identity.names import FROM_A_SOURCE, with_name_parts
@@ -73,10 +72,11 @@ def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = 
     forms = name_forms(mentions)
     if among is not None:
         forms = forms.filter(pl.col("node").is_in(among.implode()).any().over("form"))
-    by_name = forms.select("node", clue=pl.lit(""), is_coauthor=False, weight=0.0).unique()
-    clues = shared_clues(forms, pl.concat([find_clues(with_crowds(mentions), forms["node"]), by_name]), mentions)
-    pairs = clues.group_by("a", "b").agg(score=pl.col("weight").sum()).join(kept_apart, on=["a", "b"], how="anti")
-    pairs = compatible(pairs, pl.concat([name_marks(mentions), marks(people, "orcid", "orcid")]))
+    by_name = forms.select("node", clue=pl.lit(0, pl.UInt64), weight=0.0).unique()
+    clues = pl.concat([find_clues(with_crowds(mentions), forms["node"]), by_name])
+    # A mark of a kind that nobody shares keeps namesakes from standing for each other, and never clashes.
+    traits = pl.concat([name_marks(mentions), marks(people, "orcid", "orcid"), marks(forms, pl.col("node"), "node")])
+    pairs = scored_pairs(forms, clues, mentions, traits).join(kept_apart, on=["a", "b"], how="anti")
 
     wrote = snapshot.authorships.select("person", "paper")
     together = pairs.join(wrote, left_on="a", right_on="person").join(wrote.rename({"person": "b"}), on=["b", "paper"])

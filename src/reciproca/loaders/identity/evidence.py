@@ -6,11 +6,12 @@ name and a clue, and a large group is compared with its first few members only, 
 
 import polars as pl
 
-from reciproca.loaders.identity.clusters import marks, varies
+from reciproca.engine.network import LARGEST_TEAM
+from reciproca.loaders.identity.clusters import marks, row_numbers, varies
 from reciproca.loaders.identity.institutions import identify_institutions
 
-NEAREST_COAUTHORS = 8  # on each side in the author list
-MOST_COMPARED = 12
+NEAREST_COAUTHORS, NEAREST_IN_LARGE_TEAMS = 8, 3  # on each side in the author list
+MOST_COMPARED, MOST_ALIKE = 12, 2
 # A choice between two candidates is made only if one has this many times the other's evidence.
 MARGIN = 3.0
 # Initials need one clue, and one more for each given name beyond two that they could stand for, up to this.
@@ -40,52 +41,70 @@ def name_forms(mentions: pl.DataFrame) -> pl.DataFrame:
 
 
 def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
-    """node, clue, is_coauthor, weight.
+    """node, clue (a hash), weight.
 
-    A co-author weighs 1 in all. Their initial and surname alone weigh less, the more given names stand behind them.
+    An institution weighs 1, and so does a co-author. A co-author's initial and surname alone weigh less, the more
+    given names stand behind them.
     """
     wanted = mentions.filter(_NODE.is_in(nodes.implode()))
     full_names = mentions.select("node", "pair").drop_nulls().unique().sort("pair").unique("node", keep="first")
-    authors = mentions.select("node", "paper", "position", "block", rarity=1 / pl.col("crowd"))
-    authors = authors.join(full_names, on="node", how="left").drop("node")
-    own = pl.col("own")
-    nearby = pl.int_ranges((own - NEAREST_COAUTHORS).clip(1), pl.min_horizontal(own + NEAREST_COAUTHORS, "last") + 1)
+    authors = mentions.join(full_names.select("node", full=pl.col("pair").hash()), on="node", how="left")
+    authors = authors.drop_nulls("block").select(
+        "paper", "position", "full", short=pl.col("block").hash(), rarity=1 / pl.col("crowd")
+    )
+    own, last = pl.col("own"), pl.col("last")
+    reach = pl.when(last > LARGEST_TEAM).then(NEAREST_IN_LARGE_TEAMS).otherwise(NEAREST_COAUTHORS)
+    nearby = pl.int_ranges((own - reach).clip(1), pl.min_horizontal(own + reach, last) + 1, dtype=pl.Int32)
     coauthors = (
-        wanted.lazy()
-        .select("node", "paper", own="position")
-        .join(authors.lazy().group_by("paper").agg(last=pl.col("position").max()), on="paper")
-        .select("node", "paper", "own", position=nearby.cast(pl.List(pl.Int32)))
+        wanted.select("node", "paper", own="position")
+        .join(authors.group_by("paper").agg(last=pl.col("position").max()), on="paper")
+        .select("node", "paper", "own", position=nearby)
         .explode("position")
         .filter(pl.col("position") != own)
-        .join(authors.lazy(), on=["paper", "position"])
-        .select("node", "block", "pair", "rarity")
-        .collect()
+        .join(authors, on=["paper", "position"])
     )
-    institutions, named = identify_institutions(wanted["affiliation"])
+    _, named = identify_institutions(wanted["affiliation"])
     places = wanted.select("node", "affiliation").join(named, on="affiliation")
-    place = pl.lit(institutions["name"]).gather(pl.col("institution"))
     clues = [
-        coauthors.select("node", clue="block", is_coauthor=True, weight="rarity"),
-        coauthors.select("node", clue="pair", is_coauthor=True, weight=1 - pl.col("rarity")),
-        places.select("node", clue=place, is_coauthor=False, weight=1.0),
+        coauthors.select("node", clue="short", weight="rarity"),
+        coauthors.filter(pl.col("rarity") < 1).select("node", clue="full", weight=1 - pl.col("rarity")),
+        places.select("node", clue=pl.col("institution").hash(), weight=1.0),
     ]
-    found = pl.concat(clues).drop_nulls().filter(pl.col("weight") > 0)
-    return found.group_by("node", "clue", "is_coauthor").max()
+    return pl.concat(clues).drop_nulls().group_by("node", "clue").max()
 
 
-def shared_clues(forms: pl.DataFrame, clues: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
-    """a, b, clue, is_coauthor, weight, with a < b. The best described people stand for a large group."""
-    standing = mentions.group_by("node").agg(full=pl.col("pair").is_not_null().any(), size=pl.len())
-    group = ["form", "clue", "is_coauthor"]
-    members = forms.join(clues, on="node").filter(pl.len().over(group) > 1).join(standing, on="node")
-    members = members.sort("full", "size", "node", descending=[True, True, False])
-    first = members.filter(pl.int_range(pl.len()).over(group) < MOST_COMPARED).select(*group, other="node")
-    pairs = members.join(first, on=group).filter(pl.col("other") != _NODE)
-    ends = {"a": pl.min_horizontal("node", "other"), "b": pl.max_horizontal("node", "other")}
-    return pairs.select("clue", "is_coauthor", "weight", **ends).group_by("a", "b", "clue", "is_coauthor").max()
+def scored_pairs(
+    forms: pl.DataFrame, clues: pl.DataFrame, mentions: pl.DataFrame, traits: pl.DataFrame
+) -> pl.DataFrame:
+    """a, b, score, with a < b: compatible people who share clues, and the weight of those.
+
+    The best described people stand for a large group, and only a few of those who have just the same traits.
+    """
+    standing = (
+        mentions.filter(_NODE.is_in(forms["node"].implode()))
+        .group_by("node")
+        .agg(full=pl.col("pair").is_not_null().any(), size=pl.len())
+        .join(traits.group_by("node").agg(look=pl.col("value").bitwise_xor()), on="node", how="left")
+        .sort("full", "size", "node", descending=[True, True, False])
+        .select("node", pl.col("look").fill_null(0), order=row_numbers())
+    )
+    members = forms.join(standing, on="node").with_columns(pl.col("form").hash(1)).join(clues, on="node")
+    members = members.with_columns(group=pl.col("form") ^ pl.col("clue")).filter(pl.col("group").is_duplicated())
+    first = members.sort("order").filter(row_numbers().over("group", "look") < MOST_ALIKE)
+    first = first.filter(row_numbers().over("group") < MOST_COMPARED).select("group", other="node", ahead="order")
+    pairs = (
+        members.lazy()
+        .join(first.lazy(), on="group")
+        .filter(pl.col("ahead") < pl.col("order"))
+        .group_by("node", "other", "clue")
+        .agg(pl.col("weight").max())
+        .group_by(a=pl.min_horizontal("node", "other"), b=pl.max_horizontal("node", "other"))
+        .agg(score=pl.col("weight").sum().round(6))
+    )
+    return _compatible(pairs.collect(), traits)
 
 
-def compatible(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
+def _compatible(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
     """The pairs (a, b) whose marks do not clash."""
     ends = pairs.select("a", "b").unique()
     both = ends.join(traits, left_on="a", right_on="node").join(
@@ -100,9 +119,7 @@ def evident_links(mentions: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
     forms = name_forms(mentions)
     if forms.is_empty():
         return pl.DataFrame(schema={"a": pl.Int32, "b": pl.Int32})
-    clues = shared_clues(forms, find_clues(mentions, forms["node"]), mentions)
-    pairs = compatible(clues.group_by("a", "b").agg(score=pl.col("weight").sum().round(6)), traits)
-    pairs = _without_rivals(pairs, traits)
+    pairs = _without_rivals(scored_pairs(forms, find_clues(mentions, forms["node"]), mentions, traits), traits)
     return _with_enough(pairs, mentions).sort(-_SCORE, "a", "b").select("a", "b")
 
 
