@@ -62,6 +62,12 @@ def test_a_refusal_never_passes_for_a_contact(read, header, yes, no):
     assert (found.values("contacts", "sender"), found.values("declines", "sender")) == (["a"], ["b"])
 
 
+def test_a_mail_log(read):
+    found = read('From,To\nAda <a@example.org>,"Wu, B <b@example.org>, c@example.org"\n')
+    pairs = [("a@example.org", "b@example.org"), ("a@example.org", "c@example.org")]
+    assert found.values("contacts", "sender", "recipient") == pairs
+
+
 def test_several_recipients_and_undirected_edges(read):
     found = read("Source,Target,Type\na,b; c,Directed\nd,e,Undirected\n")
     assert found.values("contacts", "sender", "recipient") == [("a", "b"), ("a", "c"), ("d", "e"), ("e", "d")]
@@ -135,7 +141,7 @@ def test_every_rejected_row_is_kept_for_the_user(read):
 @pytest.mark.parametrize(
     ("edges", "contacts", "declines"),
     [
-        ("# SNAP\n1\t2\n", [("1", "2", None)], []),
+        ("# Name\n1\t2\n", [("1", "2", None)], []),
         ("1 2 0\n2 1 5000\n1 3 9000\n", [("1", "2", 0), ("2", "1", 5000), ("1", "3", 9000)], []),
         ("1 2 1\n2 1 250\n1 3 2\n", [("1", "2", None), ("2", "1", None), ("1", "3", None)], []),
         ("1,2,4,1289241911.5\n2,1,-1,1289241912\n", [("1", "2", 1289241911.5)], [("2", "1", 1289241912)]),

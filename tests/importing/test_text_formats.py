@@ -108,6 +108,12 @@ def test_a_record_over_the_limit_is_refused(read, monkeypatch):
         read("TY  - JOUR\nAB  - " + "long " * 300)
 
 
+def test_pubmed_csv(read):
+    found = read('PMID,Title,Authors,Journal/Book\n7,T,"Wilson LN, de Vries B; A Consortium.",Mind\n')
+    assert (found.authors(), found.authors("person")) == (["Wilson, L.N.", "de Vries, B."], [None, None])
+    assert found.values("papers", "id", "venue") == [("pmid:7", "Mind")]
+
+
 def test_pubmed_text(read):
     found = read(
         "PMID- 7\nDP  - 1998 Dec-1999 Jan\nTI  - T\nAD  - London\nAU  - Lovelace AK\nFAU - Turing, Alan M\n"

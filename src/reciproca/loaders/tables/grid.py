@@ -64,6 +64,8 @@ def frame_grid(frame: pl.DataFrame) -> pl.DataFrame:
             return pl.col(name).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         return pl.col(name).cast(pl.String)
 
+    if not frame.columns:
+        raise InputError("it has no columns.")
     try:
         body = frame.select(text(name, kind) for name, kind in frame.schema.items())
     except pl.exceptions.PolarsError as error:

@@ -101,7 +101,8 @@ def find_header(
     for row, cells in enumerate(grid["cells"].head(HEADER_SEARCH_ROWS).list.head(MOST_COLUMNS).to_list()):
         names = [_header_name(cell or "") for cell in cells]
         places = {_squeezed(name): place for place, name in reversed(list(enumerate(names)))}
-        if not known.isdisjoint(places):
+        is_comment = len(cells) == 1 and (cells[0] or "").startswith(("#", "%"))
+        if not (is_comment or known.isdisjoint(places)):
             candidates = [k for k in kinds if not k.signature or any(_squeezed(s) in places for s in k.signature)]
             headers += [Header(kind, row, names, kind.locate(places, chosen)) for kind in candidates]
     return max((header for header in headers if header.is_plausible), key=lambda header: header.fit, default=None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.identity.names import ADDRESS
 from reciproca.loaders.tables.numbers import to_number
 from reciproca.loaders.tables.recognition import TableKind
 from reciproca.loaders.tables.sheet import Sheet, keyword
@@ -61,6 +62,11 @@ def _says(cells: pl.Series, words: Sequence[str]) -> pl.Series:
 
 
 def _one_pair_a_row(sheet: Sheet, one: str, other: str) -> None:
+    for column in (one, other):  # a mail log writes "Ada <ada@example.org>, alan@example.org"
+        if sheet.rows[column].str.contains("@", literal=True).any():
+            cell, addresses = pl.col(column), pl.col(column).str.extract_all(ADDRESS)
+            is_mail_header = (addresses.list.len() > 0) & cell.str.contains(rf"<{ADDRESS}>|{ADDRESS} ?,")
+            sheet.rows = sheet.rows.with_columns(pl.when(is_mail_header).then(addresses.list.join(";")).otherwise(cell))
     sheet.explode(other)
     sheet.parse_ids(one, other)
     skip_non_pairs(sheet, one, other)

@@ -96,7 +96,7 @@ KINDS = [
             "id paper_id publication_id",
             "abstract abstract_note summary",
             "year publication_year pub_year year_published date publication_date date_published",
-            "venue journal conference source_title journal_name journal_title journal_book publication_title booktitle",
+            "venue journal conference source_title journal_name journal_title publication_title booktitle",
             "doi",
             "affiliations affiliation author_affiliations",
             "references",
