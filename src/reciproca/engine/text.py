@@ -15,7 +15,8 @@ TEXTS_PER_CHUNK = 20_000
 _NOT_STOP_WORDS = {"system", "fire", "interest"}
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = rf"[\p{{L}}\p{{N}}--{_UNSPACED}][\p{{L}}\p{{M}}\p{{N}}+#--{_UNSPACED}]+"
+_WORD = rf"[\p{{L}}\p{{N}}--{_UNSPACED}][\p{{L}}\p{{M}}\p{{N}}+#--{_UNSPACED}]*"
+_TELLING = rf"\p{{L}}.|.\p{{L}}|[{_UNSPACED}]"  # neither a number nor a lone letter
 
 
 def learn_vocabulary(texts: pl.Series) -> tuple[pl.DataFrame, Sparse]:
@@ -28,7 +29,7 @@ def learn_vocabulary(texts: pl.Series) -> tuple[pl.DataFrame, Sparse]:
         used.group_by("word")
         .agg(texts=pl.len())
         .with_columns(term=_term(pl.col("word")))
-        .filter(~pl.col("term").is_in(stop_terms.implode()), pl.col("word").str.contains(r"\p{L}"))
+        .filter(~pl.col("term").is_in(stop_terms.implode()), pl.col("word").str.contains(_TELLING))
         .sort("texts", "word", descending=[True, False])
     )
     vocabulary = (
