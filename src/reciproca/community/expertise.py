@@ -1,12 +1,13 @@
 """How well the papers' expert models do, by each paper's own protocol."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import polars as pl
 
 from reciproca.community.database import Database
 from reciproca.community.embeddings import kept_embeddings
+from reciproca.community.sites import SettingValues, Site
 from reciproca.engine.experts import expert_model
 from reciproca.errors import InputError
 
@@ -20,25 +21,29 @@ class Expertise(Database):
     experiment's first method, with its own paired interval. `questions` is how many the row rests on.
     """
 
-    def evaluate_expertise(self, *, folds: int = 10, settings: Mapping[str, object] | None = None) -> pl.DataFrame:
+    def evaluate_expertise(
+        self, *, folds: int = 10, settings: SettingValues = None, site: str | None = None
+    ) -> pl.DataFrame:
         """How well `svdpp`, with these settings, and its baselines predict the expertise shown in hidden answers."""
         from reciproca.engine.evaluation.expertise import evaluate_expertise
-        from reciproca.engine.experts.published.site import Site
 
-        checked = expert_model("svdpp").parse_settings(settings)
-        return evaluate_expertise(Site.to_learn_from(self._view().settled, "svdpp"), checked, folds, self._progress)
+        return self._experiments(evaluate_expertise, "svdpp", folds, settings, site)
 
     def evaluate_study(
-        self, model: str, *, splits: int | None = None, settings: Mapping[str, object] | None = None
+        self, model: str, *, splits: int | None = None, settings: SettingValues = None, site: str | None = None
     ) -> pl.DataFrame:
         """The experiments of the paper behind `model`. `splits` counts time splits, or folds for `svdpp`."""
-        from reciproca.engine.experts.published.site import Site
-
         name = model.strip().lower()
         if name not in STUDIES:
             raise InputError(f"There is no study of {model!r}. The studies: {', '.join(STUDIES)}.")
-        checked, view = expert_model(name).parse_settings(settings), self._view()
         paper = importlib.import_module(f"reciproca.engine.evaluation.studies.{name}")
-        site = Site.to_learn_from(view.settled, name)
-        with kept_embeddings(view.cache):
-            return paper.study(site, checked, paper.SPLITS if splits is None else splits, self._progress)
+        return self._experiments(paper.study, name, paper.SPLITS if splits is None else splits, settings, site)
+
+    def _experiments(
+        self, run: Callable[..., pl.DataFrame], model: str, splits: int, settings: SettingValues, site: str | None
+    ) -> pl.DataFrame:
+        from reciproca.engine.experts.published.history import History
+
+        checked, place = expert_model(model).parse_settings(settings), Site.of(self._view(), site)
+        with kept_embeddings(place.view.cache):
+            return run(History.to_learn_from(place.own(place.view.snapshot), model), checked, splits, self._progress)

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from reciproca.engine.arrays import Array, incidence, summed, transposed
 from reciproca.engine.evaluation.studies.results import Results, errors
 from reciproca.engine.experts.contract import question_texts, without_markup
+from reciproca.engine.experts.published.history import PAIR, History
 from reciproca.engine.experts.published.links import answerer_to_asker, pagerank
 from reciproca.engine.experts.published.machine import Machine
-from reciproca.engine.experts.published.site import PAIR, Site
 from reciproca.engine.experts.published.svdpp import PLAIN_FACTORISATION, SvdppSettings, expertise, predictor
 from reciproca.engine.text import learn_vocabulary
 from reciproca.engine.topics import learn_topics, topic_mixtures
@@ -27,19 +27,23 @@ FEWEST_ANSWERS = (2, 4, 8)
 Method = Callable[[pl.DataFrame, pl.DataFrame], Array]
 
 
-def evaluate_expertise(site: Site, settings: SvdppSettings, folds: int, progress: Progress) -> pl.DataFrame:
-    rated, results = expertise(site), Results()
+def evaluate_expertise(history: History, settings: SvdppSettings, folds: int, progress: Progress) -> pl.DataFrame:
+    rated, results = expertise(history), Results()
     predictors: dict[str, Method] = {
-        "svdpp": factorisation(site, settings),
+        "svdpp": factorisation(history, settings),
         "person's mean": _persons_mean,
         "site's mean": lambda known, hidden: np.full(hidden.height, known["expertise"].mean()),
-        "matrix factorisation": factorisation(site, PLAIN_FACTORISATION),
-        "factorization machine": partial(_machine, site),
+        "matrix factorisation": factorisation(history, PLAIN_FACTORISATION),
+        "factorization machine": partial(_machine, history),
     }
     add_errors(results, "prediction", rated, predictors, folds, progress)
     # Predictions from different folds do not compare: without its best answer, a question looks worse.
     fold = deal(rated, folds, together=2)
-    rankers = {"svdpp": predictors["svdpp"], "PageRank": partial(_pagerank, site), "LDA": _topic_match(site, progress)}
+    rankers: dict[str, Method] = {
+        "svdpp": predictors["svdpp"],
+        "PageRank": partial(_pagerank, history),
+        "LDA": _topic_match(history, progress),
+    }
     for name, predicted in _out_of_fold(rated, rankers, fold, progress):
         agreements = spearman(rated.with_columns(fold=fold, predicted=predicted))
         for fewest in FEWEST_ANSWERS:
@@ -86,8 +90,8 @@ def spearman(answers: pl.DataFrame) -> pl.DataFrame:
     return telling.group_by("question", "answers").agg(pl.col("spearman").mean()).sort("question")
 
 
-def factorisation(site: Site, settings: SvdppSettings) -> Method:
-    return lambda known, hidden: predictor(known, site.whole, settings).predict(*_columns(hidden))
+def factorisation(history: History, settings: SvdppSettings) -> Method:
+    return lambda known, hidden: predictor(known, history.whole, settings).predict(*_columns(hidden))
 
 
 def _out_of_fold(
@@ -110,26 +114,26 @@ def _persons_mean(known: pl.DataFrame, hidden: pl.DataFrame) -> Array:
     return found["mean"].fill_null(known["expertise"].mean()).to_numpy()
 
 
-def _machine(site: Site, known: pl.DataFrame, hidden: pl.DataFrame) -> Array:
+def _machine(history: History, known: pl.DataFrame, hidden: pl.DataFrame) -> Array:
     """On the two ids alone, with the paper's 30 factors and 30 epochs."""
 
     def ids(rated: pl.DataFrame) -> sp.csr_array:
         people, questions = _columns(rated)
-        shape = (rated.height, site.whole.size + site.whole.questions.height)
-        return incidence(np.tile(np.arange(rated.height), 2), np.r_[people, site.whole.size + questions], shape)
+        shape = (rated.height, history.whole.size + history.whole.questions.height)
+        return incidence(np.tile(np.arange(rated.height), 2), np.r_[people, history.whole.size + questions], shape)
 
     return Machine.fit(ids(known), known["expertise"].to_numpy(), 30, 0.05, 0.005, 30).predict(ids(hidden))
 
 
-def _pagerank(site: Site, known: pl.DataFrame, hidden: pl.DataFrame) -> Array:
+def _pagerank(history: History, known: pl.DataFrame, hidden: pl.DataFrame) -> Array:
     """From askers to answerers."""
-    links = answerer_to_asker(site.answers.join(known, on=PAIR, how="semi"), site.whole.size)
+    links = answerer_to_asker(history.answers.join(known, on=PAIR, how="semi"), history.whole.size)
     return pagerank(transposed(links))[hidden["person"].to_numpy()]
 
 
-def _topic_match(site: Site, progress: Progress) -> Method:
+def _topic_match(history: History, progress: Progress) -> Method:
     """Σ_z P(z | u) · P(z | q). A question's text takes in its answers, and a person's the questions they answered."""
-    snapshot, answers = site.whole, site.answers.with_row_index("reply")
+    snapshot, answers = history.whole, history.answers.with_row_index("reply")
     replies = snapshot.answers[answers["answer"]].select(without_markup(pl.col("body")).fill_null("")).to_series()
     counts = learn_vocabulary(pl.concat([question_texts(snapshot.questions), replies]))[1]
     asked, replied = counts[: snapshot.questions.height], counts[snapshot.questions.height :]

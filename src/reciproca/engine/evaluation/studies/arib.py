@@ -6,21 +6,21 @@ import numpy as np
 import polars as pl
 
 from reciproca.engine.arrays import Array, summed
-from reciproca.engine.evaluation.studies.results import Results, ranks
+from reciproca.engine.evaluation.studies.results import Results
 from reciproca.engine.evaluation.studies.splits import NON_ANSWERERS, Split, answers_to_others, monthly_splits
 from reciproca.engine.experts.published.arib import Arib, AribSettings
 from reciproca.engine.experts.published.behaviour import Subjects
 from reciproca.engine.experts.published.extra import require_neural
 from reciproca.engine.experts.published.fm_features import Features
-from reciproca.engine.experts.published.site import Site
+from reciproca.engine.experts.published.history import History
 from reciproca.progress import Progress
 
 SPLITS = 4
-LENGTHS = (20, 50)
+METRICS = [f"{name}@{length}" for length in (20, 50) for name in ("recall", "precision", "MAP")]
 LDA_TOPICS = 50
 
 
-def study(site: Site, settings: AribSettings, splits: int, progress: Progress) -> pl.DataFrame:
+def study(history: History, settings: AribSettings, splits: int, progress: Progress) -> pl.DataFrame:
     require_neural("The model arib")
     other_tags = 3 if settings.tags == 5 else 5
     variants = {
@@ -31,33 +31,16 @@ def study(site: Site, settings: AribSettings, splits: int, progress: Progress) -
         "without ability": replace(settings, ability=False),
         "arib, with non-answerers": replace(settings, non_answerers=NON_ANSWERERS),
     }
-    answers, results = answers_to_others(site), Results()
-    for split in progress(monthly_splits(site, splits), "Splits", splits):
+    answers, results = answers_to_others(history), Results()
+    for split in progress(monthly_splits(history, splits), "Splits", splits):
         past, pool = split.past, split.past.answerers
         subjects, scores = Subjects.learn(past.whole.questions), {}
         for method, variant in variants.items():
             model = Arib(past.whole, variant, Arib.learn_from(past, subjects, variant, progress))
             scores[method] = model.score(split.questions)[:, np.searchsorted(model.candidates, pool)]
         scores["LDA with votes"] = _topical_expertise(split, progress)[:, pool]
-        later = split.known(answers, pool)
-        for method, values in scores.items():
-            found = ranks(split.without_askers(values, pool))[later["row"].to_numpy(), later["column"].to_numpy()]
-            by_question = list_metrics(later.select("question", rank=found))
-            metrics = {column.name: column.to_numpy() for column in by_question.drop("question")}
-            results.add("ranking", method, metrics, by_question["question"].to_numpy())
+        split.rank(results, scores, pool, answers, METRICS)
     return results.table()
-
-
-def list_metrics(answerers: pl.DataFrame) -> pl.DataFrame:
-    """From the question and rank of each answerer, a row for each question."""
-    rank, metrics = pl.col("rank").sort(), {}
-    precisions = pl.int_range(1, pl.len() + 1) / rank
-    for length in LENGTHS:
-        listed = rank <= length
-        metrics[f"recall@{length}"] = listed.mean()
-        metrics[f"precision@{length}"] = listed.sum() / length
-        metrics[f"MAP@{length}"] = (precisions * listed).sum() / pl.len().clip(upper_bound=length)
-    return answerers.group_by("question").agg(**metrics).sort("question")
 
 
 def _topical_expertise(split: Split, progress: Progress) -> Array:

@@ -11,14 +11,15 @@ from reciproca.engine.evaluation.studies.splits import monthly_splits
 from reciproca.engine.experts.contract import question_texts
 from reciproca.engine.experts.published.edqau import Edqau, EdqauSettings
 from reciproca.engine.experts.published.extra import require_neural
-from reciproca.engine.experts.published.site import Site
+from reciproca.engine.experts.published.history import History
 from reciproca.progress import Progress
 
 SPLITS = 4
+METRICS = ["MRR", "Hit@5", "P@1"]
 SIMILAR_QUESTIONS = 50
 
 
-def study(site: Site, settings: EdqauSettings, splits: int, progress: Progress) -> pl.DataFrame:
+def study(history: History, settings: EdqauSettings, splits: int, progress: Progress) -> pl.DataFrame:
     require_neural("The model edqau")
     from reciproca.engine.experts.published.edqau_training import Corpus, chosen_answers, train
 
@@ -29,8 +30,8 @@ def study(site: Site, settings: EdqauSettings, splits: int, progress: Progress) 
         "without expertise": replace(settings, expertise=False),
         "like DUM": replace(settings, recent="lstm", relevance=False),
     }
-    chosen, results = chosen_answers(site), Results()
-    for split in progress(monthly_splits(site, splits), "Splits", splits):
+    chosen, results = chosen_answers(history), Results()
+    for split in progress(monthly_splits(history, splits), "Splits", splits):
         corpus = Corpus(split.past, settings, progress)
         active, asked = corpus.current.people, settings.text_encoder.encode_stored(question_texts(split.questions))
         scores = {}
@@ -43,11 +44,7 @@ def study(site: Site, settings: EdqauSettings, splits: int, progress: Progress) 
         scores["like Expert2Vec"] = _similar_questions(
             asked @ vectors.T, rows, present * (1 + feedback[..., 0].clip(0))
         )
-        later = split.known(chosen, active)
-        for method, values in scores.items():
-            rank = ranks(split.without_askers(values, active))[later["row"].to_numpy(), later["column"].to_numpy()]
-            metrics = {"MRR": 1 / rank, "Hit@5": rank <= 5, "P@1": rank == 1}
-            results.add("ranking", method, metrics, later["question"].to_numpy())
+        split.rank(results, scores, active, chosen, METRICS)
     return results.table()
 
 

@@ -13,7 +13,7 @@ from reciproca.engine.evaluation.studies.results import Results, errors, ranks
 from reciproca.engine.evaluation.studies.splits import NON_ANSWERERS, Split, answers_to_others, monthly_splits
 from reciproca.engine.experts.published.fm import FmSettings, Groups, fit_machine, labelled_answers, training_set
 from reciproca.engine.experts.published.fm_features import Blocks, Features
-from reciproca.engine.experts.published.site import Site
+from reciproca.engine.experts.published.history import History
 from reciproca.engine.experts.published.svdpp import PLAIN_FACTORISATION, Svdpp
 from reciproca.progress import Progress
 
@@ -24,13 +24,15 @@ SUCCESS_WITHIN = 3
 Examples = tuple[Blocks, pl.DataFrame]
 
 
-def study(site: Site, settings: FmSettings, splits: int, progress: Progress) -> pl.DataFrame:
-    labels, results = labelled_answers(site, settings.fewest_answers), Results()
+def study(history: History, settings: FmSettings, splits: int, progress: Progress) -> pl.DataFrame:
+    labels, results = labelled_answers(history, settings.fewest_answers), Results()
     best = (
-        answers_to_others(site).join(labels, on="question", how="semi").sort("question", "votes", "accepted", "person")
+        answers_to_others(history)
+        .join(labels, on="question", how="semi")
+        .sort("question", "votes", "accepted", "person")
     )
     best = best.unique("question", keep="last", maintain_order=True)
-    for split in progress(monthly_splits(site, splits), "Splits", splits):
+    for split in progress(monthly_splits(history, splits), "Splits", splits):
         features = Features.learn(split.past.whole, settings.topics, progress)
         examples = training_set(split.past, features, settings)
         _ablate(results, split, features, examples, labels, settings)

@@ -1,23 +1,24 @@
 """Time splits at the starts of months."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from reciproca.engine.arrays import Array
+from reciproca.engine.evaluation.experts import MOST_SPLITS, measures
+from reciproca.engine.evaluation.studies.results import Results, ranks
 from reciproca.engine.experts.contract import QUESTION_SCHEMA
-from reciproca.engine.experts.published.site import Site
+from reciproca.engine.experts.published.history import History
 from reciproca.errors import InputError
 
-MOST_SPLITS = 9
 # Two papers learn only from people who answered. Their studies add a variant that also draws this many who did not.
 NON_ANSWERERS = 5
 
 
 class Split(NamedTuple):
-    past: Site
+    past: History
     asked: Array
     """The questions that followed, as rows of the present site, in ascending order."""
     questions: pl.DataFrame
@@ -37,16 +38,28 @@ class Split(NamedTuple):
             column=np.searchsorted(among, pairs["person"].to_numpy()),
         )
 
+    def rank(
+        self, results: Results, scores: Mapping[str, Array], among: Array, right: pl.DataFrame, metrics: list[str]
+    ) -> None:
+        """Add how high each method's questions × `among` scores put the `right` pairs of question and person."""
+        later = self.known(right, among)
+        cells = later["row"].to_numpy(), later["column"].to_numpy()
+        for method, values in scores.items():
+            places = ranks(self.without_askers(values, among))[cells]
+            found = measures(later.select(request="question", rank=places, others=len(among) - 1, accepted=True))
+            chosen = {metric: found["everyone", metric] for metric in metrics}
+            results.add("ranking", method, chosen, np.unique(later["question"].to_numpy()))
+
     def without_askers(self, scores: Array, among: Array) -> Array:
         askers = self.questions["person"].fill_null(-1).to_numpy()
         return np.where(askers[:, None] == among, -np.inf, scores)
 
 
-def monthly_splits(site: Site, count: int) -> Iterator[Split]:
+def monthly_splits(history: History, count: int) -> Iterator[Split]:
     """A cut at the start of the month in which each of the last `count` tenths of the questions begins."""
     if not 1 <= count <= MOST_SPLITS:
         raise InputError(f"The number of splits must be from 1 to {MOST_SPLITS}.")
-    snapshot = site.whole
+    snapshot = history.whole
     times = snapshot.questions["time"].to_numpy()
     dated = times[~np.isnan(times)]
     if not len(dated):
@@ -54,7 +67,7 @@ def monthly_splits(site: Site, count: int) -> Iterator[Split]:
     tenths = np.quantile(dated, np.arange(10 - count, 10) / 10).astype("datetime64[s]")
     cuts = np.unique(tenths.astype("datetime64[M]").astype("datetime64[s]").astype(float))
     for start, end in zip(cuts, [*cuts[1:], np.inf], strict=True):
-        past, asked = Site.of(snapshot.before(start)), np.flatnonzero((start <= times) & (times < end))
+        past, asked = History.of(snapshot.before(start)), np.flatnonzero((start <= times) & (times < end))
         if not past.answers.is_empty():
             people = past.whole.locate(snapshot)
             askers = pl.lit(pl.Series(people).replace(-1, None)).gather(pl.col("person"))
@@ -62,7 +75,7 @@ def monthly_splits(site: Site, count: int) -> Iterator[Split]:
             yield Split(past, asked, questions, people)
 
 
-def answers_to_others(site: Site) -> pl.DataFrame:
-    """`Site.votes`, without those who answered their own question: nobody would route it to them."""
-    asker = pl.lit(site.questions["person"]).gather(pl.col("question"))
-    return site.votes().filter(pl.col("person").ne_missing(asker))
+def answers_to_others(history: History) -> pl.DataFrame:
+    """`History.votes`, without those who answered their own question: nobody would route it to them."""
+    asker = pl.lit(history.questions["person"]).gather(pl.col("question"))
+    return history.votes().filter(pl.col("person").ne_missing(asker))

@@ -6,7 +6,7 @@ import polars as pl
 
 from reciproca.engine.evaluation.expertise import add_errors, evaluate_expertise, factorisation
 from reciproca.engine.evaluation.studies.results import Results
-from reciproca.engine.experts.published.site import Site
+from reciproca.engine.experts.published.history import History
 from reciproca.engine.experts.published.svdpp import SvdppSettings, expertise
 from reciproca.progress import Progress
 
@@ -15,13 +15,13 @@ FACTORS = (10, 20, 50, 100)
 PENALTIES = (0, 0.04, 0.1, 0.2, 0.28, 0.4)
 
 
-def study(site: Site, settings: SvdppSettings, splits: int, progress: Progress) -> pl.DataFrame:
+def study(history: History, settings: SvdppSettings, splits: int, progress: Progress) -> pl.DataFrame:
     sweeps = {
         "factors": [replace(settings, factors=factors) for factors in FACTORS],
         "penalty": [replace(settings, penalty=penalty) for penalty in PENALTIES],
     }
     results = Results()
     for swept, variants in sweeps.items():
-        methods = {f"{swept}={getattr(one, swept)}": factorisation(site, one) for one in (settings, *variants)}
-        add_errors(results, swept, expertise(site), methods, splits, progress)
-    return pl.concat([evaluate_expertise(site, settings, splits, progress), results.table()])
+        methods = {f"{swept}={getattr(one, swept)}": factorisation(history, one) for one in (settings, *variants)}
+        add_errors(results, swept, expertise(history), methods, splits, progress)
+    return pl.concat([evaluate_expertise(history, settings, splits, progress), results.table()])

@@ -17,8 +17,8 @@ from reciproca.engine.experts.contract import ExpertModel
 from reciproca.engine.experts.published import behaviour
 from reciproca.engine.experts.published.behaviour import TAGS, Behaviour, Subjects, Thresholds
 from reciproca.engine.experts.published.extra import require_neural
+from reciproca.engine.experts.published.history import PAIR, History, latest_questions
 from reciproca.engine.experts.published.limits import Count, Size, SizeOrZero
-from reciproca.engine.experts.published.site import PAIR, Site, latest_questions
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress
@@ -50,8 +50,8 @@ class AribSettings:
     periods: Size = 12
     """Behaviour is recounted this many times along the history."""
 
-    def behaviour(self, site: Site) -> Behaviour:
-        counted = site if self.implicit else replace(site, reactions=site.reactions.clear())
+    def behaviour(self, history: History) -> Behaviour:
+        counted = history if self.implicit else replace(history, reactions=history.reactions.clear())
         return Behaviour(counted, Thresholds(self.few_views, self.many_views, self.few_comments), self.months)
 
     def variables(self, shares: Scores, levels: Array, abilities: Array) -> Array:
@@ -59,15 +59,15 @@ class AribSettings:
         return np.column_stack([shares[:, : self.tags], levels * self.tendency, abilities * self.ability])
 
 
-def deeds(site: Site, top: float) -> pl.DataFrame:
+def deeds(history: History, top: float) -> pl.DataFrame:
     """question, person, level, label. Level 1 is a reaction, 2 an answer and 3 a good one.
 
     Only answers have a label: their votes' quantile on the site, scaled to [0, top].
     """
-    answers = site.votes().select(*PAIR, label=top * (pl.col("votes").rank() - 0.5) / pl.len())
-    points = behaviour.answer_scores(site.answers, behaviour.mean_votes(site))
+    answers = history.votes().select(*PAIR, label=top * (pl.col("votes").rank() - 0.5) / pl.len())
+    points = behaviour.answer_scores(history.answers, behaviour.mean_votes(history))
     answers = answers.join(points, on=PAIR).select(*PAIR, "label", level=pl.col("points") - behaviour.LOW_ANSWER + 2)
-    reactions = site.reactions.select(*PAIR, level=1).unique().join(answers, on=PAIR, how="anti")
+    reactions = history.reactions.select(*PAIR, level=1).unique().join(answers, on=PAIR, how="anti")
     return pl.concat([answers, reactions], how="diagonal_relaxed").sort(PAIR)
 
 
@@ -78,16 +78,16 @@ class Arib(ExpertModel[AribSettings]):
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: AribSettings, progress: Progress) -> State:
         require_neural("The model arib")
-        site = Site.to_learn_from(snapshot, cls.name)
-        return cls.learn_from(site, Subjects.learn(snapshot.questions), settings, progress)
+        history = History.to_learn_from(snapshot, cls.name)
+        return cls.learn_from(history, Subjects.learn(snapshot.questions), settings, progress)
 
     @staticmethod
-    def learn_from(site: Site, subjects: Subjects, settings: AribSettings, progress: Progress) -> State:
+    def learn_from(history: History, subjects: Subjects, settings: AribSettings, progress: Progress) -> State:
         from sklearn.linear_model import BayesianRidge
 
         from reciproca.engine.experts.published import networks, tendency
 
-        parts = zip(*_examples(site, subjects, settings, progress), strict=True)
+        parts = zip(*_examples(history, subjects, settings, progress), strict=True)
         shares, monthly, abilities, levels, labels = (np.concatenate(part) for part in parts)
         network, known = tendency.train(monthly, levels), ~np.isnan(labels)
         variables = settings.variables(shares[known], network.level(monthly[known]), abilities[known])
@@ -114,13 +114,15 @@ class Arib(ExpertModel[AribSettings]):
         from reciproca.engine.experts.published import networks, tendency
 
         network = networks.restored(lambda: tendency.Tendency(TAGS), self.state)
-        return Subjects(self.state), self.settings.behaviour(Site.of(self.snapshot)), network
+        return Subjects(self.state), self.settings.behaviour(History.of(self.snapshot)), network
 
 
-def _examples(site: Site, subjects: Subjects, settings: AribSettings, progress: Progress) -> Iterator[list[Array]]:
+def _examples(
+    history: History, subjects: Subjects, settings: AribSettings, progress: Progress
+) -> Iterator[list[Array]]:
     """Shares, monthly shares, ability, level and label, for pairs as they stood before their question's period."""
-    done = deeds(site, top=settings.tags + 2)
-    periods = site.periods(latest_questions(site.answers, settings.questions), settings.periods)
+    done = deeds(history, top=settings.tags + 2)
+    periods = history.periods(latest_questions(history.answers, settings.questions), settings.periods)
     for past, questions in progress(periods, "Counting behaviour", settings.periods):
         seen, acted = settings.behaviour(past), done.filter(pl.col("question").is_in(questions))
         idle = past.strangers(questions, max(BYSTANDERS, settings.non_answerers), acted)
@@ -133,6 +135,6 @@ def _examples(site: Site, subjects: Subjects, settings: AribSettings, progress: 
             some = pairs.filter(pl.col("question").is_in(asked))
             people, columns = np.unique(some["person"].to_numpy(), return_inverse=True)
             cells = np.searchsorted(asked, some["question"].to_numpy()), columns
-            shares, monthly = seen.shares(*subjects.related(site.whole.questions[asked]), people)
+            shares, monthly = seen.shares(*subjects.related(history.whole.questions[asked]), people)
             outcomes = (some[name].to_numpy() for name in ("level", "label"))
             yield [shares[cells], monthly[cells], seen.ability[people][columns], *outcomes]

@@ -22,7 +22,7 @@ from reciproca.engine.arrays import (
     with_values,
 )
 from reciproca.engine.experts.contract import question_texts
-from reciproca.engine.experts.published.site import DAY, PAIR, Site
+from reciproca.engine.experts.published.history import DAY, PAIR, History
 from reciproca.engine.experts.published.tags import known_tags, multi_hot, tag_columns
 from reciproca.engine.experts.published.vectors import embed
 from reciproca.engine.model import State
@@ -61,26 +61,28 @@ def answer_scores(answers: pl.DataFrame, site_mean: float) -> pl.DataFrame:
     return answers.group_by(PAIR).agg(points=pl.when(above).then(HIGH_ANSWER).otherwise(LOW_ANSWER))
 
 
-def mean_votes(site: Site) -> float:
-    return site.answers.select(pl.col("score").mean().fill_null(0)).item()
+def mean_votes(history: History) -> float:
+    return history.answers.select(pl.col("score").mean().fill_null(0)).item()
 
 
-def ability(site: Site) -> Array:
+def ability(history: History) -> Array:
     """In [0, 1]: the mean membership of the fuzzy set "able", over the measures that are known.
 
     Membership is log(1 + x) ÷ log(1 + the highest x). Down-votes count against, as a share of all votes.
     """
-    stated = site.by_person(
-        site.table("user_totals"), **{n: pl.col(n).max() for n in ("views", "up_votes", "down_votes")}
+    stated = history.by_person(
+        history.table("user_totals"), **{n: pl.col(n).max() for n in ("views", "up_votes", "down_votes")}
     )
-    votes = site.seen.votes.drop_nulls("answer")
+    votes = history.seen.votes.drop_nulls("answer")
     if not votes.is_empty():  # dated votes are those received, and only they exist at every time
-        received = votes.with_columns(site.table("answers")["person"].gather(votes["answer"]))
-        counts = site.by_person(received, up_votes=(pl.col("value") > 0).sum(), down_votes=(pl.col("value") < 0).sum())
+        received = votes.with_columns(history.table("answers")["person"].gather(votes["answer"]))
+        counts = history.by_person(
+            received, up_votes=(pl.col("value") > 0).sum(), down_votes=(pl.col("value") < 0).sum()
+        )
         stated = stated.with_columns(counts.fill_null(0))
     sizes = pl.col("reputation", "views", "up_votes").clip(0).log1p()
     approval = (pl.col("up_votes") + 1) / (pl.col("up_votes") + pl.col("down_votes") + 2)
-    memberships = stated.with_columns(site.reputations()).select(
+    memberships = stated.with_columns(history.reputations()).select(
         (sizes / sizes.max()).fill_nan(None), approval=approval
     )
     return memberships.mean_horizontal().fill_null(0).to_numpy()
@@ -134,22 +136,22 @@ class Subjects:
 class Behaviour:
     """What everyone had done by one time, as matrices of questions × people."""
 
-    def __init__(self, site: Site, limits: Thresholds, months: int) -> None:
-        shape = (site.whole.questions.height, site.whole.size)
+    def __init__(self, history: History, limits: Thresholds, months: int) -> None:
+        shape = (history.whole.questions.height, history.whole.size)
 
         def matrix(*parts: pl.DataFrame) -> Sparse:
             cells = pl.concat(parts, how="vertical_relaxed")
             return summed(cells["question"], cells["person"], cells["points"], shape)
 
         def month(ago: int) -> Sparse:
-            within = ((site.now - pl.col("time")).clip(0) // MONTH) == ago
-            answers = answer_scores(site.answers.filter(within), mean_votes(site))
-            return matrix(reaction_scores(site.reactions.filter(within), limits), answers)
+            within = ((history.now - pl.col("time")).clip(0) // MONTH) == ago
+            answers = answer_scores(history.answers.filter(within), mean_votes(history))
+            return matrix(reaction_scores(history.reactions.filter(within), limits), answers)
 
-        self._reactions = matrix(reaction_scores(site.reactions, limits))
-        self._answers = matrix(site.answers.select(*PAIR, points=1))
+        self._reactions = matrix(reaction_scores(history.reactions, limits))
+        self._answers = matrix(history.answers.select(*PAIR, points=1))
         self._months = [month(ago) for ago in reversed(range(months))]
-        self.ability = ability(site)
+        self.ability = ability(history)
 
     def shares(self, tagged: Sparse, similar: Sparse, people: Array) -> tuple[Scores, Scores]:
         """From `Subjects.related`: questions × people × tags, and questions × people × months × tags."""

@@ -17,8 +17,8 @@ from reciproca.engine.arrays import Scores
 from reciproca.engine.experts.contract import ExpertModel, question_texts
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
 from reciproca.engine.experts.published.extra import require_neural
+from reciproca.engine.experts.published.history import History
 from reciproca.engine.experts.published.limits import Count, Fraction, Rate, Size, SizeOrZero
-from reciproca.engine.experts.published.site import Site
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress
@@ -72,10 +72,10 @@ class Edqau(ExpertModel[EdqauSettings]):
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: EdqauSettings, progress: Progress) -> State:
         require_neural("The model edqau")
-        site = Site.to_learn_from(snapshot, cls.name)
+        history = History.to_learn_from(snapshot, cls.name)
         from reciproca.engine.experts.published.edqau_training import Corpus, train
 
-        return train(Corpus(site, settings, progress), settings, progress)
+        return train(Corpus(history, settings, progress), settings, progress)
 
     def score(self, questions: pl.DataFrame) -> Scores:
         return self.score_vectors(self.settings.text_encoder.encode(question_texts(questions)))
@@ -94,9 +94,9 @@ class Edqau(ExpertModel[EdqauSettings]):
 
     @cached_property
     def _reserves(self) -> Scores:
-        site = Site.of(self.snapshot)
-        answers = site.answers.with_columns(order=pl.int_range(pl.len()) / pl.len())
-        last = site.by_person(answers, last=pl.col("order").max()).to_series().fill_null(0)
+        history = History.of(self.snapshot)
+        answers = history.answers.with_columns(order=pl.int_range(pl.len()) / pl.len())
+        last = history.by_person(answers, last=pl.col("order").max()).to_series().fill_null(0)
         return last.to_numpy()[self.candidates].astype(np.float32) - 2
 
     @cached_property

@@ -9,9 +9,9 @@ import torch
 from reciproca.engine.arrays import Array, incidence
 from reciproca.engine.experts.contract import question_texts, without_markup
 from reciproca.engine.experts.published.edqau_network import FEEDBACK, Histories, Network, hinge
+from reciproca.engine.experts.published.history import DAY, History, latest_questions
 from reciproca.engine.experts.published.limits import check_converged
 from reciproca.engine.experts.published.networks import seeded, weights_of
-from reciproca.engine.experts.published.site import DAY, Site, latest_questions
 from reciproca.engine.experts.published.vectors import deepwalk
 from reciproca.engine.model import State
 from reciproca.progress import Progress
@@ -30,11 +30,13 @@ class Records(NamedTuple):
     feedback: Array
 
     @classmethod
-    def of(cls, site: Site, people: Array, length: int) -> "Records":
+    def of(cls, history: History, people: Array, length: int) -> "Records":
         """`people` are in ascending order."""
         place = (pl.int_range(pl.len()) - pl.len() + length).over("person")
         last = (
-            site.answers.filter(pl.col("person").is_in(people)).with_columns(place=place).filter(pl.col("place") >= 0)
+            history.answers.filter(pl.col("person").is_in(people))
+            .with_columns(place=place)
+            .filter(pl.col("place") >= 0)
         )
         cells = np.searchsorted(people, last["person"].to_numpy()), last["place"].to_numpy()
         answers, feedback = np.full((len(people), length), NONE), np.zeros((len(people), length, FEEDBACK), np.float32)
@@ -55,41 +57,43 @@ class Batch(NamedTuple):
     records: Records
 
 
-def recently_active(site: Site, settings: "EdqauSettings") -> Array:
+def recently_active(history: History, settings: "EdqauSettings") -> Array:
     """Those who answered in the days before the last answer; the latest of them, if they are many. Ascending."""
-    recent = site.answers.filter((pl.col("time") >= pl.col("time").max() - settings.active_days * DAY).fill_null(True))
+    recent = history.answers.filter(
+        (pl.col("time") >= pl.col("time").max() - settings.active_days * DAY).fill_null(True)
+    )
     return np.sort(recent["person"].reverse().unique(maintain_order=True).head(settings.candidates).to_numpy())
 
 
-def chosen_answers(site: Site) -> pl.DataFrame:
+def chosen_answers(history: History) -> pl.DataFrame:
     """question, person: the accepted answerer. On a site where nothing is accepted, the one with the most votes."""
-    answers = site.answers.filter(pl.col("person").ne_missing(pl.col("asker")))
+    answers = history.answers.filter(pl.col("person").ne_missing(pl.col("asker")))
     if answers["accepted"].any():
         answers = answers.filter("accepted")
     ordered = answers.sort("question", "score", descending=[False, True], nulls_last=True, maintain_order=True)
     return ordered.unique("question", keep="first", maintain_order=True).select("question", "person")
 
 
-def batches(site: Site, settings: "EdqauSettings") -> list[Batch]:
+def batches(history: History, settings: "EdqauSettings") -> list[Batch]:
     """A batch's questions are close in time, so that they share their candidates and those people's histories."""
-    chosen, found = chosen_answers(site), []
+    chosen, found = chosen_answers(history), []
     questions = latest_questions(chosen, settings.questions)
-    for past, period in site.periods(questions, -(-len(questions) // settings.batch)):
+    for past, period in history.periods(questions, -(-len(questions) // settings.batch)):
         known = chosen.filter(pl.col("question").is_in(period), pl.col("person").is_in(past.answerers))
         rivals = recently_active(past, settings)
         for part in known.iter_slices(settings.batch):
             people = np.union1d(rivals, part["person"].to_numpy())
-            rows = (np.searchsorted(people, some) for some in (part["person"].to_numpy(), rivals))
-            found.append(Batch(part["question"].to_numpy(), *rows, Records.of(past, people, settings.answers)))
+            right, others = (np.searchsorted(people, some) for some in (part["person"].to_numpy(), rivals))
+            found.append(Batch(part["question"].to_numpy(), right, others, Records.of(past, people, settings.answers)))
     return found
 
 
 class Corpus:
     """The vectors that training reads. Only the posts in some record or batch are encoded."""
 
-    def __init__(self, site: Site, settings: "EdqauSettings", progress: Progress) -> None:
-        snapshot, self.batches = site.whole, batches(site, settings)
-        self.current = Records.of(site, recently_active(site, settings), settings.answers)
+    def __init__(self, history: History, settings: "EdqauSettings", progress: Progress) -> None:
+        snapshot, self.batches = history.whole, batches(history, settings)
+        self.current = Records.of(history, recently_active(history, settings), settings.answers)
         records = [self.current, *(batch.records for batch in self.batches)]
         answers = np.setdiff1d(np.concatenate([some.answers.ravel() for some in records]), NONE)
         answered = snapshot.answers["question"].gather(answers).to_numpy()
@@ -102,7 +106,7 @@ class Corpus:
         self._relevance = np.zeros(snapshot.answers.height + 1, np.float32)
         self._rows[answers] = np.searchsorted(self._questions, answered)
         self._relevance[answers] = (self.vectors[self._rows[answers]] * replied).sum(axis=1)
-        self._walks = long_term_interests(site, settings)
+        self._walks = long_term_interests(history, settings)
 
     def questions(self, questions: Array) -> torch.Tensor:
         return torch.from_numpy(self.vectors[np.searchsorted(self._questions, questions)])
@@ -114,10 +118,10 @@ class Corpus:
         return Histories(*(torch.from_numpy(part) for part in parts))
 
 
-def long_term_interests(site: Site, settings: "EdqauSettings") -> Array:
+def long_term_interests(history: History, settings: "EdqauSettings") -> Array:
     """DeepWalk on the graph of people who answered the same question."""
-    shape = (site.whole.size, site.whole.questions.height)
-    answered = incidence(site.answers["person"], site.answers["question"], shape)
+    shape = (history.whole.size, history.whole.questions.height)
+    answered = incidence(history.answers["person"], history.answers["question"], shape)
     together = (answered @ answered.T).tocoo()
     others = together.row != together.col
     graph = incidence(together.row[others], together.col[others], together.shape)

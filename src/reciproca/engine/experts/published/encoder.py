@@ -7,6 +7,7 @@ The engine touches no files. Inside `with shelved(shelf)`, each stored text is e
 """
 
 import hashlib
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -38,6 +39,8 @@ class Shelf(Protocol):
 
 
 _shelf: ContextVar[Shelf | None] = ContextVar("shelf", default=None)
+# The tokeniser cannot be shared between threads, and PyTorch uses every core anyway.
+_in_use = threading.Lock()
 
 
 @contextmanager
@@ -58,16 +61,14 @@ class Encoder:
 
     def encode(self, texts: pl.Series, progress: Progress = silent) -> Scores:
         """Texts × dimensions. Rows have unit length, but an empty text gives zeros."""
-        model = _loaded(self.name, self.tokens)
         texts = self._clipped(texts)
         lengths = texts.str.len_chars().to_numpy()
         # Texts of like length share a batch, so that little of it is padding.
         order = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
-        vectors = np.zeros((texts.len(), model.encode("").shape[-1]), np.float32)
+        vectors = np.zeros((texts.len(), self._vectors([""]).shape[1]), np.float32)
         steps = [order[start : start + TEXTS_PER_STEP] for start in range(0, len(order), TEXTS_PER_STEP)]
         for rows in progress(steps, "Encoding texts", len(steps)):
-            batch = texts.gather(rows).to_list()
-            vectors[rows] = model.encode(batch, batch_size=16, normalize_embeddings=True, show_progress_bar=False)
+            vectors[rows] = self._vectors(texts.gather(rows).to_list())
         return vectors
 
     def encode_stored(self, texts: pl.Series, progress: Progress = silent) -> Scores:
@@ -85,6 +86,11 @@ class Encoder:
                 shelf.save(name, kept)
         order = np.argsort(kept["keys"])
         return kept["vectors"][order[np.searchsorted(kept["keys"], keys, sorter=order)]]
+
+    def _vectors(self, texts: list[str]) -> Scores:
+        with _in_use:
+            model = _loaded(self.name, self.tokens)
+            return model.encode(texts, batch_size=16, normalize_embeddings=True, show_progress_bar=False)
 
     def _clipped(self, texts: pl.Series) -> pl.Series:
         return texts.cast(pl.String).fill_null("").str.strip_chars().str.head(self.tokens * CHARACTERS_PER_TOKEN)

@@ -14,9 +14,9 @@ from annotated_types import Ge, Le
 from reciproca.engine.arrays import Scores, incidence
 from reciproca.engine.experts.contract import ExpertModel
 from reciproca.engine.experts.published.fm_features import Blocks, Features
+from reciproca.engine.experts.published.history import History, latest_questions
 from reciproca.engine.experts.published.limits import Count, Fraction, Rate, Size, SizeOrZero
 from reciproca.engine.experts.published.machine import Machine
-from reciproca.engine.experts.published.site import Site, latest_questions
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError
@@ -50,21 +50,21 @@ class FmSettings:
         return tuple(block for group in self.groups.split("+") for block in _BLOCKS_OF_GROUP[group])
 
 
-def labelled_answers(site: Site, fewest_answers: int) -> pl.DataFrame:
+def labelled_answers(history: History, fewest_answers: int) -> pl.DataFrame:
     """question, person, and both kinds of label: votes, accepted."""
     fewest, most = pl.col("votes").min().over("question"), pl.col("votes").max().over("question")
     scaled = pl.when(most > fewest).then((pl.col("votes") - fewest) / (most - fewest)).otherwise(0.5)
-    answers = site.votes().filter(pl.len().over("question") >= fewest_answers)
+    answers = history.votes().filter(pl.len().over("question") >= fewest_answers)
     return answers.with_columns(votes=scaled, accepted=pl.col("accepted").cast(pl.Float64))
 
 
-def training_set(site: Site, features: Features, settings: FmSettings) -> tuple[Blocks, pl.DataFrame]:
+def training_set(history: History, features: Features, settings: FmSettings) -> tuple[Blocks, pl.DataFrame]:
     """The features of each example, and its row of `labelled_answers`."""
-    answers = labelled_answers(site, settings.fewest_answers)
+    answers = labelled_answers(history, settings.fewest_answers)
     if answers.is_empty():
         raise InputError(f"No question has {settings.fewest_answers} answers. Lower the setting fewest_answers.")
     periods = []
-    for past, questions in site.periods(latest_questions(answers, settings.questions), settings.periods):
+    for past, questions in history.periods(latest_questions(answers, settings.questions), settings.periods):
         given = answers.filter(pl.col("question").is_in(questions))
         strangers = past.strangers(questions, settings.non_answerers, given)
         periods.append((past, pl.concat([given, strangers], how="diagonal").fill_null(0)))
@@ -82,9 +82,9 @@ class FactorizationMachine(ExpertModel[FmSettings]):
 
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: FmSettings, progress: Progress) -> State:
-        site = Site.to_learn_from(snapshot, cls.name)
+        history = History.to_learn_from(snapshot, cls.name)
         features = Features.learn(snapshot, settings.topics if "QA" in settings.blocks else 0, progress)
-        machine = fit_machine(features, *training_set(site, features, settings), settings)
+        machine = fit_machine(features, *training_set(history, features, settings), settings)
         return features.state | machine._asdict()
 
     def score(self, questions: pl.DataFrame) -> Scores:
@@ -105,9 +105,9 @@ class FactorizationMachine(ExpertModel[FmSettings]):
 
     @cached_property
     def _people(self) -> tuple[Scores, Scores, Scores]:
-        site = Site.of(self.snapshot)
-        terms, sums = self._terms(self._features.of_people(self.candidates, site))
-        return terms, sums, self._features.interests(site)[self.candidates]
+        history = History.of(self.snapshot)
+        terms, sums = self._terms(self._features.of_people(self.candidates, history))
+        return terms, sums, self._features.interests(history)[self.candidates]
 
     def _terms(self, blocks: Blocks) -> tuple[Scores, Scores]:
         machine = Machine(*(self.state[name] for name in Machine._fields))

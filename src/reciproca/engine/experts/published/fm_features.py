@@ -8,8 +8,8 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, Scores, Sparse, incidence
 from reciproca.engine.experts.contract import question_texts, without_markup
+from reciproca.engine.experts.published.history import DAY, History
 from reciproca.engine.experts.published.links import answerer_to_asker, hubs_and_authorities, pagerank
-from reciproca.engine.experts.published.site import DAY, Site
 from reciproca.engine.experts.published.tags import known_tags, multi_hot
 from reciproca.engine.experts.published.vectors import unit
 from reciproca.engine.model import State
@@ -40,29 +40,31 @@ def question_numbers(questions: pl.DataFrame) -> Array:
     ).to_numpy()
 
 
-def answerer_numbers(site: Site) -> Array:
+def answerer_numbers(history: History) -> Array:
     """A, without the id, for everyone."""
-    days = (site.now - pl.col("time")) / DAY
-    answering = site.by_person(
-        site.answers,
+    days = (history.now - pl.col("time")) / DAY
+    answering = history.by_person(
+        history.answers,
         answers=pl.len(),
         accepted_answers=pl.col("accepted").sum(),
         accepted_share=pl.col("accepted").mean(),
         mean_answer_score=pl.col("score").mean(),
         days_since_answer=days.min(),
     )
-    asking = site.by_person(site.questions, questions=pl.len(), mean_question_score=pl.col("score").mean())
-    comments = site.by_person(site.reactions.filter(kind="comment"), comments=pl.len())
-    badges = site.by_person(site.table("badges"), badges=pl.col("grade").replace_strict(BADGE_POINTS, default=1).sum())
-    joined = site.whole.people.select(time="profile_time").select(account_age=pl.when(days >= 0).then(days))
-    columns = [*answering, *asking, *comments, *badges, *joined, site.reputations()]
+    asking = history.by_person(history.questions, questions=pl.len(), mean_question_score=pl.col("score").mean())
+    comments = history.by_person(history.reactions.filter(kind="comment"), comments=pl.len())
+    badges = history.by_person(
+        history.table("badges"), badges=pl.col("grade").replace_strict(BADGE_POINTS, default=1).sum()
+    )
+    joined = history.whole.people.select(time="profile_time").select(account_age=pl.when(days >= 0).then(days))
+    columns = [*answering, *asking, *comments, *badges, *joined, history.reputations()]
     counts = pl.col("answers", "accepted_answers", "questions", "comments", "badges")
     return pl.DataFrame(columns).with_columns(counts.fill_null(0)).cast(pl.Float64).to_numpy()
 
 
-def network_numbers(site: Site) -> Array:
+def network_numbers(history: History) -> Array:
     """AA, for everyone."""
-    links = answerer_to_asker(site.answers, site.whole.size)
+    links = answerer_to_asker(history.answers, history.whole.size)
     return np.column_stack([pagerank(links), *hubs_and_authorities(links)])
 
 
@@ -92,7 +94,7 @@ class Features:
         tags = known_tags(snapshot.questions)
         return cls(snapshot, {"vocabulary": vocabulary, "topics": term_topics, "mixtures": mixtures, "tags": tags})
 
-    def examples(self, periods: list[tuple[Site, pl.DataFrame]], bins: int) -> Blocks:
+    def examples(self, periods: list[tuple[History, pl.DataFrame]], bins: int) -> Blocks:
         """The rows for pairs of question and person, each as of its period. Their numbers set the bins."""
         parts = []
         for past, pairs in periods:
@@ -107,16 +109,16 @@ class Features:
             **self._encoded(self.snapshot.questions[pairs["question"]], pairs["person"].to_numpy(), numbers),
         }
 
-    def of_new_pairs(self, questions: pl.DataFrame, rows: Array, people: Array, site: Site) -> Blocks:
+    def of_new_pairs(self, questions: pl.DataFrame, rows: Array, people: Array, history: History) -> Blocks:
         """The rows for pairs of a new question, `questions[rows]`, and a person."""
-        numbers = self._numbers(questions[rows], self.topics_of(questions)[rows], people, site)
+        numbers = self._numbers(questions[rows], self.topics_of(questions)[rows], people, history)
         return self._encoded(questions[rows], people, numbers)
 
     def of_questions(self, questions: pl.DataFrame) -> Blocks:
         return {"tags": multi_hot(questions, self.state["tags"]), "Q": self._binned("Q", question_numbers(questions))}
 
-    def of_people(self, people: Array, site: Site) -> Blocks:
-        numbers = {"A": answerer_numbers(site), "AA": network_numbers(site)}
+    def of_people(self, people: Array, history: History) -> Blocks:
+        numbers = {"A": answerer_numbers(history), "AA": network_numbers(history)}
         binned = {name: self._binned(name, values[people]) for name, values in numbers.items()}
         return {"person": _ids(people, self.snapshot.size), **binned}
 
@@ -124,10 +126,10 @@ class Features:
         counts = count_terms(question_texts(questions), self.state["vocabulary"])
         return unit(topic_mixtures(counts, self.state["topics"]))
 
-    def interests(self, site: Site) -> Scores:
+    def interests(self, history: History) -> Scores:
         """People × topics: the direction of the questions that each has answered."""
         shape = (self.snapshot.size, self.snapshot.questions.height)
-        return unit(incidence(site.answers["person"], site.answers["question"], shape) @ self.state["mixtures"])
+        return unit(incidence(history.answers["person"], history.answers["question"], shape) @ self.state["mixtures"])
 
     def side_by_side(self, blocks: Blocks, used: tuple[str, ...]) -> Sparse:
         """One matrix with the columns of the `used` blocks. Those that are not given are empty."""
@@ -142,12 +144,12 @@ class Features:
         edges = self.state[f"edges.{block}"]
         return edges.size + len(edges)
 
-    def _numbers(self, questions: pl.DataFrame, topics: Scores, people: Array, site: Site) -> dict[str, Array]:
+    def _numbers(self, questions: pl.DataFrame, topics: Scores, people: Array, history: History) -> dict[str, Array]:
         return {
             "Q": question_numbers(questions),
-            "A": answerer_numbers(site)[people],
-            "QA": (topics * self.interests(site)[people]).sum(axis=1, keepdims=True),
-            "AA": network_numbers(site)[people],
+            "A": answerer_numbers(history)[people],
+            "QA": (topics * self.interests(history)[people]).sum(axis=1, keepdims=True),
+            "AA": network_numbers(history)[people],
         }
 
     def _encoded(self, questions: pl.DataFrame, people: Array, numbers: Mapping[str, Array]) -> Blocks:

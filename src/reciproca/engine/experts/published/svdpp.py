@@ -16,8 +16,8 @@ from scipy.special import expit
 from reciproca.engine.arrays import Scores, Sparse, ratio, scale_rows, summed, transposed
 from reciproca.engine.experts.contract import ExpertModel, question_texts
 from reciproca.engine.experts.published.factors import Predictor, factorise
+from reciproca.engine.experts.published.history import History, latest_questions
 from reciproca.engine.experts.published.limits import Fraction, Rate, Size
-from reciproca.engine.experts.published.site import Site, latest_questions
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, learn_vocabulary, tf_idf
@@ -40,9 +40,9 @@ class SvdppSettings:
 PLAIN_FACTORISATION = SvdppSettings(factors=20, penalty=0.01, plain=True)
 
 
-def expertise(site: Site) -> pl.DataFrame:
+def expertise(history: History) -> pl.DataFrame:
     """question, person, votes, expertise. Where the site's mean is not positive, votes are left unscaled."""
-    answers = site.votes()
+    answers = history.votes()
     site_mean = answers["votes"].to_numpy().mean()
     lead = answers.select(pl.col("votes") - pl.col("votes").mean().over("question")).to_series().to_numpy()
     return answers.with_columns(expertise=expit(lead / (site_mean if site_mean > 0 else 1)))
@@ -60,7 +60,7 @@ class Svdpp(ExpertModel[SvdppSettings]):
 
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: SvdppSettings, progress: Progress) -> State:
-        rated = expertise(Site.to_learn_from(snapshot, cls.name))
+        rated = expertise(History.to_learn_from(snapshot, cls.name))
         learned, answered = predictor(rated, snapshot, settings), latest_questions(rated, rated.height)
         vocabulary, counts = learn_vocabulary(question_texts(snapshot.questions[answered]))
         learned = learned._replace(questions=learned.questions[answered], question_bias=learned.question_bias[answered])

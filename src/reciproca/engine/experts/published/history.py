@@ -17,7 +17,7 @@ PAIR = ["question", "person"]
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class History:
     """`person`, `question` and `answer` are rows of the whole snapshot, at whatever time the site is seen."""
 
     whole: Snapshot
@@ -42,12 +42,12 @@ class Site:
 
     @classmethod
     def to_learn_from(cls, snapshot: Snapshot, learner: str) -> Self:
-        site = cls.of(snapshot)
-        if site.answers.is_empty():
+        history = cls.of(snapshot)
+        if history.answers.is_empty():
             raise InputError(
                 f"{learner} learns from answers to questions, and there are none. Import a Q&A site first."
             )
-        return site
+        return history
 
     @property
     def now(self) -> float:
