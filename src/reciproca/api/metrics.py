@@ -1,0 +1,28 @@
+"""What Prometheus is told. Labels name routes, never people."""
+
+from functools import partial
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from reciproca.api.jobs import Jobs
+from reciproca.community.served import ServedCommunity
+
+
+class Metrics:
+    def __init__(self, community: ServedCommunity, jobs: Jobs) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        counter, histogram, gauge = (
+            partial(kind, namespace="reciproca", registry=self.registry) for kind in (Counter, Histogram, Gauge)
+        )
+        self._requests = counter("requests", "Requests answered.", ["route", "status"])
+        self._seconds = histogram("request_seconds", "Time spent answering.", ["route"])
+        gauge("jobs_unfinished", "Jobs that are waiting or running.").set_function(jobs.unfinished)
+        gauge("refitting", "1 while new models are being fitted.").set_function(lambda: community.is_refitting)
+        gauge("models_ready_time_seconds", "When the models in use became ready.").set_function(
+            lambda: community.ready_since
+        )
+
+    def observe(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)

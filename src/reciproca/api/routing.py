@@ -1,0 +1,78 @@
+"""Declare a route once: its audience, and the models that check it and describe it in the OpenAPI document."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Annotated, Any, get_type_hints
+
+from flask import Response
+from flask_openapi3 import APIBlueprint, Tag
+from pydantic import BaseModel, ConfigDict, Field
+
+from reciproca.api import problems
+from reciproca.api.access import Role
+from reciproca.api.limits import LARGEST_BODY
+
+Handler = Callable[..., Any]
+Name = Annotated[str, Field(min_length=1, max_length=500)]
+
+_PROBLEM = {
+    "description": "The request was refused, or failed.",
+    "content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+class Given(BaseModel):
+    """Part of a request. A misspelt name is an error, not a silent default."""
+
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, str_max_length=LARGEST_BODY, use_attribute_docstrings=True
+    )
+
+    @classmethod
+    @cache
+    def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:  # type: ignore[override]
+        """flask-openapi3 asks for this on every request, and making it costs more than a list of peers."""
+        return super().model_json_schema(*arguments, **options)
+
+
+class Shown(BaseModel):
+    """Part of a response. Whatever it does not declare is left out."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+class ById(Given):
+    id: Name
+
+
+class Routes(APIBlueprint):
+    def __init__(self, topic: str) -> None:
+        super().__init__(topic.lower(), __name__, url_prefix="/api", abp_tags=[Tag(name=topic)])
+
+    def on(
+        self, method: str, rule: str, audience: Role, status: int = 200, files: tuple[str, ...] = ()
+    ) -> Callable[[Handler], Handler]:
+        """A handler returns a `Shown`, nothing, or a response of one of the media types in `files`."""
+
+        def declare(handler: Handler) -> Handler:
+            @wraps(handler)
+            def view(**given: Any) -> Response:
+                result = handler(**given)
+                if isinstance(result, BaseModel):
+                    return Response(result.model_dump_json(), status, mimetype="application/json")
+                return Response(status=204) if result is None else result
+
+            returned = get_type_hints(handler)["return"]
+            success = {204: None} if returned is type(None) else {status: returned}
+            if files:
+                success = {status: {"content": {kind: {} for kind in files}}}
+            view.audience = audience  # type: ignore[attr-defined]
+            return getattr(self, method.lower())(
+                rule,
+                operation_id=handler.__name__,
+                responses={**success, 422: dict(_PROBLEM), "default": dict(_PROBLEM)},
+                security=None if audience is Role.STRANGER else [{"bearer": []}, {"cookie": []}],
+                openapi_extensions={"x-audience": audience.name.lower()},
+            )(view)
+
+        return declare

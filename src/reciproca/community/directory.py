@@ -1,0 +1,253 @@
+"""What any member may see of anyone: profiles, and who has written with whom. Contacts show only where asked for."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reciproca.community.database import Database, View
+from reciproca.community.lookup import LEAST_LIKENESS, exact_matches
+from reciproca.community.sites import _site_names
+from reciproca.engine.arrays import Array, Sparse, cell_rows, row_counts
+from reciproca.engine.model import Model, State
+from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import NotFoundError
+from reciproca.loaders.identity.names import ADDRESS, folded
+from reciproca.progress import Progress, silent
+
+Card = dict[str, Any]
+
+MOST_TOPICS = 8
+MOST_PAPERS = 500
+LONGEST_PATH = 6
+
+_WHOLE_ADDRESS = re.compile(rf"(?<![^\s<>,;:@]){ADDRESS}")  # from a word's start only, or the time is quadratic
+
+
+@dataclass(frozen=True)
+class _NoSettings:
+    pass
+
+
+class _Index(Model[_NoSettings]):
+    """A model, so that it is cached like one."""
+
+    name = "directory"
+    settings_type = _NoSettings
+
+    @classmethod
+    def learn(cls, snapshot: Snapshot, settings: _NoSettings, progress: Progress) -> State:
+        """By person: key (for search), institutions, paper_count, answer_count, topics."""
+        name = pl.col("name")
+        people = snapshot.people.select(key=pl.when(~name.str.contains("@", literal=True)).then("-" + folded(name)))
+        people = people.with_columns(
+            paper_count=row_counts(snapshot.wrote),
+            answer_count=np.bincount(snapshot.answers["person"].drop_nulls().to_numpy(), minlength=snapshot.size),
+        )
+        answers = snapshot.answers.drop_nulls(["person", "question"])
+        tags = answers.select("person", name=snapshot.questions["tags"].gather(answers["question"])).explode("name")
+        tags = tags.drop_nulls().group_by("person", "name").agg(weight=pl.len().cast(pl.Float32))
+        lists = {
+            "institutions": _cells(snapshot.works_at, snapshot.institutions["name"]),
+            "topics": pl.concat([tags, _title_words(snapshot)]),
+        }
+        people = people.with_columns(person=pl.int_range(pl.len(), dtype=pl.Int32))
+        for column, cells in lists.items():
+            ordered = cells.sort("weight", "name", descending=[True, False]).group_by("person")
+            listed = ordered.agg(name.unique(maintain_order=True).head(MOST_TOPICS).alias(column))
+            people = people.join(listed, "person", "left", maintain_order="left")
+        return {"people": people.with_columns(pl.col(*lists).fill_null([]))}
+
+    @cached_property
+    def by_prominence(self) -> pl.DataFrame:
+        works = pl.col("paper_count") + pl.col("answer_count")
+        return self.state["people"].sort(works, descending=True, maintain_order=True).select("key", "person")
+
+    def matching(self, text: str, limit: int) -> list[int]:
+        """Names with these words, then with words that start so, then that contain them; else with a typing slip."""
+        typed, key = pl.select(folded(pl.lit(text))).item(), pl.col("key")
+
+        def has(pattern: str) -> pl.Expr:
+            return pl.all_horizontal(key.str.contains(pattern.format(w), literal=True) for w in typed.split("-"))
+
+        found = self.by_prominence.filter(has("{}"))
+        found = found.sort(key != f"-{typed}", ~has("-{}"), maintain_order=True)["person"].head(limit).to_list()
+        if found or not typed:
+            return found
+        from rapidfuzz import fuzz, process
+
+        keys, people = self.by_prominence.get_columns()
+        near = process.extract(f"-{typed}", keys.to_list(), scorer=fuzz.ratio, limit=limit, score_cutoff=LEAST_LIKENESS)
+        return [people[place] for _, _, place in near]
+
+
+class Directory(Database):
+    """A *card* has id, name, institutions, paper_count, answer_count and topics."""
+
+    def person_id(self, who: str | int, *, by_address: bool = True) -> str:
+        """The id of the one person who has this id, ORCID or name. Unlike elsewhere, an error names nobody."""
+        view = self._view()
+        return view.snapshot.people["id"][locate(view, who, by_address=by_address)]
+
+    def card(self, who: str | int) -> Card:
+        view = self._view()
+        return _cards(view, [locate(view, who)])[0]
+
+    def profile(self, who: str | int) -> Card:
+        """A card with orcid, interests and papers."""
+        view = self._view()
+        row = locate(view, who)
+        papers = view.settled.papers.select("id", "title", "year", "venue", "doi")[_columns(view.settled.wrote, row)]
+        papers = papers.sort("year", descending=True, nulls_last=True, maintain_order=True).head(MOST_PAPERS)
+        stated = view.snapshot.people.select("orcid", "interests").row(row, named=True)
+        return {**_cards(view, [row])[0], **stated, "papers": papers.to_dicts()}
+
+    def search_people(self, text: str, limit: int = 10, *, by_address: bool = True) -> list[Card]:
+        """Cards, quickly enough for every key that is typed. People with more papers and answers come first."""
+        view, typed = self._view(), text.strip()
+        rows = _index(view).matching(typed, limit)
+        if re.search(r"[\d@]", typed) and (by_address or "@" not in typed):
+            rows = [*exact_matches(view.snapshot, typed), *rows]
+        return _cards(view, list(dict.fromkeys(rows))[:limit])
+
+    def neighbourhood(self, who: str | int, limit: int = 30, *, with_contacts: bool = False) -> dict[str, list[Card]]:
+        """nodes (cards, the person's first) and edges (source, target, kind, papers): their closest co-authors.
+
+        `with_contacts` adds those they are in touch with both ways, which is for their own eyes.
+        """
+        view = self._view()
+        row, joint = locate(view, who), view.settled.network.joint_papers
+        contacts = _connections(view.snapshot, row) if with_contacts else []
+        coauthors = _coauthors(joint, row).tolist()
+        closest = dict.fromkeys([*contacts[: max(limit // 2, limit - len(coauthors))], *coauthors])
+        rows = [row, *list(closest)[:limit]]
+        among = joint[rows][:, rows].tocoo()
+        pairs = {(rows[one], rows[other]) for one, other in zip(among.row, among.col, strict=True) if one < other}
+        return _network(view, rows, sorted(pairs | {(row, other) for other in rows[1:]}))
+
+    def introduction_path(self, who: str | int, to: str | int) -> dict[str, list[Card]]:
+        """The shortest chain from `who` to `to`, as `neighbourhood` draws it, or nothing.
+
+        Its first step is to a co-author or a contact, and the rest are between co-authors. Nobody who has opted
+        out is a go-between.
+        """
+        view = self._view()
+        start, goal, joint = locate(view, who), locate(view, to), view.settled.network.joint_papers
+        first = np.r_[_coauthors(joint, start), _connections(view.snapshot, start)].astype(int)
+        steps = np.full(view.snapshot.size, LONGEST_PATH)
+        steps[goal], willing = 0, ~view.snapshot.people["opted_out"].to_numpy()
+        for distance in range(1, LONGEST_PATH):
+            if (steps[first] < LONGEST_PATH).any():
+                break
+            reached = joint[np.flatnonzero(steps == distance - 1)].indices
+            steps[reached[willing[reached] & (steps[reached] == LONGEST_PATH)]] = distance
+        rows, onward = [start], first
+        while rows[-1] != goal:
+            if not (steps[onward] < LONGEST_PATH).any():
+                return {"nodes": [], "edges": []}
+            rows.append(int(onward[steps[onward].argmin()]))
+            onward = _coauthors(joint, rows[-1])
+        return _network(view, rows, list(pairwise(rows)))
+
+    def site_names(self) -> list[str]:
+        return sorted(_site_names(self._view().snapshot))
+
+    def without_addresses(self, value: Any) -> Any:
+        """JSON that a member may see. Someone who is known only by an e-mail address gets a stand-in, which
+        works as their id. Addresses in other text are withheld."""
+        stand_ins = _stand_ins(self._view())[0]
+
+        def veiled(item: Any) -> Any:
+            if isinstance(item, dict):
+                return {key: veiled(part) for key, part in item.items()}
+            if isinstance(item, list):
+                return [veiled(part) for part in item]
+            if isinstance(item, str) and "@" in item:
+                return stand_ins.get(item.lower()) or _WHOLE_ADDRESS.sub("[address withheld]", item)
+            return item
+
+        return veiled(value)
+
+
+def locate(view: View, who: str | int, *, by_address: bool = True) -> int:
+    """The row of the one person meant. A row without a name is that of someone who has just been forgotten."""
+    text = str(who).strip()
+    if (row := _stand_ins(view)[1].get(text)) is not None:
+        rows = [row]
+    else:
+        rows = exact_matches(view.snapshot, text) if by_address or "@" not in text else []
+    if len(rows) != 1 or view.snapshot.people["name"][rows[0]] is None:
+        raise NotFoundError("Nobody has that id. Search by name to find a person's id.")
+    return rows[0]
+
+
+def _stand_ins(view: View) -> tuple[dict[str, str], dict[str, int]]:
+    """From each id that is an address to its stand-in, and from that to the row."""
+
+    def made() -> tuple[dict[str, str], dict[str, int]]:
+        ids = view.settled.people["id"]
+        rows, key = ids.str.contains("@", literal=True).arg_true().to_list(), view.head.store_id.encode()
+        addresses = [id.lower() for id in ids.gather(rows)]
+        names = [f"person-{hashlib.blake2b(id.encode(), digest_size=6, key=key).hexdigest()}" for id in addresses]
+        return dict(zip(addresses, names, strict=True)), dict(zip(names, rows, strict=True))
+
+    return view.derived("stand-ins", made)
+
+
+def _index(view: View) -> _Index:
+    return view.fitted(_Index, _NoSettings(), silent)
+
+
+def _cards(view: View, rows: list[int]) -> list[Card]:
+    details = _index(view).state["people"].drop("key", "person")[rows]
+    return view.snapshot.people.select("id", "name")[rows].hstack(details).drop_nulls("name").to_dicts()
+
+
+def _network(view: View, rows: list[int], pairs: list[tuple[int, int]]) -> dict[str, list[Card]]:
+    nodes, joint = _cards(view, rows), view.settled.network.joint_papers
+    shown = {node["id"] for node in nodes}
+    ids = {row: id for row, id in zip(rows, view.snapshot.people["id"].gather(rows), strict=True) if id in shown}
+    pairs = [(one, other) for one, other in pairs if one in ids and other in ids]
+    counts = joint[tuple(np.array(pairs).T)].astype(int).tolist() if pairs else []
+    edges = [
+        {"source": ids[one], "target": ids[other], "kind": "coauthor" if papers else "contact", "papers": papers}
+        for (one, other), papers in zip(pairs, counts, strict=True)
+    ]
+    return {"nodes": nodes, "edges": edges}
+
+
+def _columns(matrix: Sparse, row: int) -> Array:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
+def _coauthors(joint: Sparse, row: int) -> Array:
+    """Those with the most joint papers first."""
+    return _columns(joint, row)[np.argsort(-joint.data[joint.indptr[row] : joint.indptr[row + 1]], kind="stable")]
+
+
+def _connections(snapshot: Snapshot, row: int) -> list[int]:
+    """Those whom this person has written to and heard from, latest first."""
+    heard = snapshot.contacts.filter(recipient=row)["sender"]
+    written = snapshot.contacts.filter(pl.col("recipient").is_in(heard.implode()), sender=row)
+    return written.sort("time", descending=True, nulls_last=True)["recipient"].unique(maintain_order=True).to_list()
+
+
+def _cells(matrix: Sparse, names: pl.Series) -> pl.DataFrame:
+    cells = {"person": cell_rows(matrix), "name": names.gather(matrix.indices), "weight": matrix.data}
+    return pl.DataFrame(cells).cast({"person": pl.Int32, "weight": pl.Float32})
+
+
+def _title_words(snapshot: Snapshot) -> pl.DataFrame:
+    """person, name, weight: the words that mark each person's titles."""
+    from reciproca.engine.kernels import strongest_cells
+    from reciproca.engine.text import learn_vocabulary, tf_idf
+
+    if snapshot.papers.is_empty():
+        return _cells(snapshot.wrote, pl.Series(dtype=pl.String))
+    vocabulary, counts = learn_vocabulary(snapshot.papers["title"].fill_null(""))
+    return _cells(strongest_cells(snapshot.wrote @ tf_idf(counts, vocabulary), MOST_TOPICS), vocabulary["word"])
