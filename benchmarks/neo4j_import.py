@@ -6,7 +6,6 @@ scripts/neo4j uv run benchmarks/neo4j_import.py ../shared/data/papers/acl.csv.gz
 import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,9 @@ import time
 from pathlib import Path
 
 import neo4j
+import numpy as np
 import polars as pl
+import psutil
 
 from reciproca import Community
 
@@ -32,10 +33,16 @@ PLAIN_LOADER = {
 QUERY = "MATCH (r:Researcher)-[:AUTHORED]->(p:Paper) RETURN r.name, count(p) AS n ORDER BY n DESC LIMIT 10"
 
 
+def clocks():
+    """Elapsed seconds, and the CPU seconds of this process, its children and the server."""
+    server = psutil.Process(int(os.environ["SCRATCH_NEO4J_PID"]))
+    return np.array([time.perf_counter(), sum(os.times()[:4]) + sum(server.cpu_times()[:2])])
+
+
 def seconds(work, *arguments):
-    start = time.perf_counter()
+    start = clocks()
     work(*arguments)
-    return time.perf_counter() - start
+    return clocks() - start
 
 
 def reciproca(*arguments):
@@ -57,7 +64,7 @@ def plain_loader_seconds(uri, file, sample):
     with neo4j.GraphDatabase.driver(uri, auth=login) as driver, driver.session() as session:
         for statement in PLAIN_LOADER["constraints"]:
             session.run(statement).consume()
-        merge_each_row(session, papers.tail(sample // 2))
+        merge_each_row(session, papers.tail(sample // 4))
         return seconds(merge_each_row, session, papers.head(sample)) * papers.height / min(sample, papers.height)
 
 
@@ -65,7 +72,7 @@ def live_contact_seconds(uri):
     with Community(uri) as community:
         people = community._view().snapshot.people["id"]
         events = [pl.DataFrame({"sender": people[0], "recipient": people[n], "occurrence": 0}) for n in range(1, 21)]
-        return statistics.median(seconds(community._record_live, {"contacts": event}) for event in events)
+        return np.median([seconds(community._record_live, {"contacts": event}) for event in events], axis=0)
 
 
 def main():
@@ -76,7 +83,7 @@ def main():
     uri = os.environ.get("SCRATCH_NEO4J_URI") or sys.exit("Run this under scripts/neo4j, which gives an empty server.")
 
     def report(what, took):
-        print(f"{what:<52}{took:9.2f} s", flush=True)
+        print(f"{what:<52}{took[0]:9.2f} s{took[1]:9.2f} s of CPU", flush=True)
         return took
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -91,7 +98,7 @@ def main():
         report("embedded Cypher", seconds(reciproca, "cypher", QUERY, "--db", folder))
         plain = plain_loader_seconds(uri, options.file, options.sample)
         report(f"one MERGE a row, scaled from {options.sample:,} papers", plain)
-    print(f"import is {plain / ours:.1f} times as fast")
+    print("import is {:.1f} times as fast, and takes {:.1f} times less CPU".format(*plain / ours))
 
 
 if __name__ == "__main__":

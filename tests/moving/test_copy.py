@@ -25,7 +25,7 @@ def test_a_round_trip_loses_nothing(address, files, cli, tmp_path, write):
     assert "already" in cli("copy", tmp_path / "original", address).err
 
     for each in (address, tmp_path / "original"):  # a copy goes on as the original does
-        assert cli("sources", "--drop", "live", "--db", each).code == 0
+        assert cli("sources", "--drop", "contacts.csv", "--db", each).code == 0
     assert record(tmp_path / "original") == record(address)
 
 

@@ -97,8 +97,8 @@ class Moving(Database):
                 with server.mirror.drafting(None):
                     if not discard:
                         restatement = restate(taken, view.snapshot, server.read()[1])
-                        server.append([restatement.stated])
                         server.commit(restatement.withdrawn)
+                        server.append([restatement.stated])
                     take_over(server.link, taken, view.head.revision)
                 self._settle()
         report = []

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from reciproca.errors import NotFoundError, StoreError
-from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Facts, Table
+from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, PROVENANCE, TABLES, Facts, Table
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,14 @@ class Store(ABC):
         """Every fact, or those written since revision `after`, with their provenance."""
         while True:
             head = self.head()
-            facts = {name: self.rows(table, after, head.revision) for name, table in TABLES.items()}
+            facts = {name: pl.DataFrame(schema={**table.columns, **PROVENANCE}) for name, table in TABLES.items()}
+            facts |= {table.name: self.rows(table, after, head.revision) for table in self.tables_since(after)}
             if self.head().settled == head.settled:  # else rows may have been erased under us
                 return head, facts
+
+    def tables_since(self, after: int) -> Iterable[Table]:
+        """The tables that may have rows newer than a revision. A server can spare many round trips here."""
+        return TABLES.values()
 
     def rows(self, table: Table, after: int, through: int) -> pl.DataFrame:
         empty = pl.DataFrame(schema=table.stored_columns)

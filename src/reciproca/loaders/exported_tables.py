@@ -20,11 +20,11 @@ def own_tables(snapshot: Snapshot) -> dict[str, pl.DataFrame]:
         return ids.str.strip_prefix(f"{DEFAULT_SITE}:")
 
     own_id, question = post(pl.col("id")), post(id_of("question"))
-    messages = [
+    both = [
         snapshot.contacts.with_columns(kind=pl.lit("contact")),
         snapshot.declines.with_columns(kind=pl.lit("decline")),
     ]
-    messages = pl.concat(messages).sort("time", maintain_order=True)
+    messages = pl.concat(both).sort("time", maintain_order=True)
     tables = {
         "people": _people(snapshot),
         "papers": _papers(snapshot),

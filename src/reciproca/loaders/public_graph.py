@@ -45,9 +45,7 @@ def _ends(snapshot: Snapshot, rows: pl.DataFrame, start: str, end: str) -> pl.Da
     """Rows as relationships. A column of row numbers becomes the ids that it points to."""
 
     def keys(column: str) -> pl.Series:
-        if column not in POINTS_TO:
-            return rows[column]
-        return snapshot.tables[POINTS_TO[column]]["id"].gather(rows[column].cast(pl.Int32))
+        return snapshot.tables[POINTS_TO[column]]["id"].gather(rows[column]) if column in POINTS_TO else rows[column]
 
     rows = rows.drop_nulls([start, end])
     return rows.with_columns(keys(start).alias(START), keys(end).alias(END))
@@ -61,7 +59,7 @@ def _links(table: str, start: str, end: str) -> tuple[str, _Projection]:
     return table, lambda snapshot: _ends(snapshot, snapshot.tables[table], start, end)
 
 
-# For each kind: the table whose live events can change it, and how its rows are made.
+# For each kind: the table that it comes from, and how its rows are made.
 _PROJECTIONS: dict[str, tuple[str, _Projection]] = {
     "Researcher": _nodes("people"),
     "Institution": _nodes("institutions"),
@@ -97,8 +95,10 @@ def public_graph(snapshot: Snapshot) -> Graph:
 
 
 def project(snapshot: Snapshot, name: str) -> pl.DataFrame:
-    kind = KINDS[name]
-    rows = _PROJECTIONS[name][1](snapshot)
+    kind, (table, projection) = KINDS[name], _PROJECTIONS[name]
+    if snapshot.tables[table].is_empty():
+        return pl.DataFrame(schema=kind.columns)
+    rows = projection(snapshot)
     if name in _MAY_REPEAT:
         rows = rows.unique(kind.key, keep="first", maintain_order=True)
     return as_kind(rows, kind)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
-from neo4j import Transaction
+from neo4j import READ_ACCESS, Transaction
 from neo4j.exceptions import Neo4jError
 from neo4j.graph import Node, Path, Relationship
 
@@ -19,7 +19,8 @@ _REFUSED_OPERATORS = {"LoadCSV": FILE_ACCESS, "ProcedureCall": PROCEDURES}
 
 def run(link: Link, request: Request) -> CypherResult:
     wanted = request.max_rows + 1
-    with link.transaction(read_only=True, seconds=request.seconds, fetch_size=min(wanted, 10_000)) as transaction:
+    options = {"default_access_mode": READ_ACCESS, "fetch_size": min(wanted, 10_000)}
+    with link.transaction(seconds=request.seconds, **options) as transaction:
         try:
             _check_plan(transaction, request)
             result = transaction.run(request.text, dict(request.parameters))

@@ -116,7 +116,7 @@ def _converted(value: Any, wanted: pl.DataType, where: str, strict: bool) -> obj
         if wanted.is_float() and math.isfinite(seconds := _seconds(value)):
             return seconds
     if not strict:
-        return None if wanted == FLAG else wanted.to_python()(-_LAST_SECOND)
+        return {FLAG: None, INTEGER: -_LAST_SECOND}.get(wanted, -math.inf)
     expected = {FLAG: "true or false", INTEGER: "a whole number"}.get(wanted, "a date, or seconds since 1970")
     raise InputError(f"In Neo4j, {where} is {value!r}, and should be {expected}. Correct it, then sync again.")
 

@@ -29,51 +29,36 @@ class Link:
         self._login = login or (os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_PASSWORD", ""))
         self._reached = False
         self._mine = threading.local()
-        with self._explained():
-            self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=self._login,
-                connection_timeout=CONNECT_SECONDS,
-                liveness_check_timeout=1,  # so that a restart of the server goes unnoticed
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-            )
+        self._driver = neo4j.GraphDatabase.driver(
+            uri,
+            auth=self._login,
+            connection_timeout=CONNECT_SECONDS,
+            liveness_check_timeout=1,  # so that a restart of the server goes unnoticed
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
 
     def close(self) -> None:
         self._driver.close()
 
     @contextmanager
-    def transaction(
-        self, *, read_only: bool = False, seconds: float | None = None, fetch_size: int = 1000
-    ) -> Iterator[neo4j.Transaction]:
-        """Whatever is not committed is undone."""
-        with self._explained():
-            session = self._driver.session(
-                database=self._database,
-                default_access_mode=neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS,
-                bookmark_manager=self._driver.execute_query_bookmark_manager,
-                fetch_size=fetch_size,
-            )
-            try:
-                transaction = session.begin_transaction(timeout=seconds)
-                self._reached = True
-                yield transaction
-            finally:
-                with suppress(DriverError, Neo4jError, OSError):  # it must not hide the first failure
-                    session.close()
+    def transaction(self, *, seconds: float | None = None, **options: Any) -> Iterator[neo4j.Transaction]:
+        """Whatever is not committed is undone. `options` are those of the driver's sessions."""
+        with self._session(**options) as session:
+            yield session.begin_transaction(timeout=seconds)
 
     def read(self, query: str, **parameters: Any) -> Iterator[neo4j.Record]:
-        with self.transaction() as transaction:
-            yield from transaction.run(query, parameters)
+        with self._session() as session:
+            yield from session.run(query, parameters)
 
-    def write(self, *statements: Statement) -> None:
-        """Run the statements as one transaction."""
+    def write(self, *statements: Statement) -> list[list[Any]]:
+        """Run the statements as one transaction. Returns the first column of each one's result."""
         with self.transaction() as transaction:
-            for query, parameters in statements:
-                transaction.run(query, dict(parameters)).consume()
+            results = [transaction.run(query, dict(parameters)).value() for query, parameters in statements]
             if lock := getattr(self._mine, "lock", None):
                 lock.run("RETURN 1").consume()  # fails if the lock has been lost
             transaction.commit()
+        return results
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -99,18 +84,24 @@ class Link:
         ]
         for attempts_left in reversed(range(5 if missing else 0)):
             try:
-                return self.write(*missing)
+                self.write(*missing)
+                return
             except StoreError as error:  # two first imports can collide here
                 if not (attempts_left and isinstance(error.__cause__, Neo4jError)):
                     raise
-        return None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _session(self, **options: Any) -> Iterator[neo4j.Session]:
+        bookmarks = self._driver.execute_query_bookmark_manager
+        session = self._driver.session(database=self._database, bookmark_manager=bookmarks, **options)
         try:
-            yield
+            yield session
+            self._reached = True
         except (DriverError, Neo4jError) as error:
             raise StoreError(f"Neo4j at {self.address} {self._what_happened(error)}") from error
+        finally:
+            with suppress(DriverError, Neo4jError, OSError):  # it must not hide the first failure
+                session.close()
 
     def _what_happened(self, error: DriverError | Neo4jError) -> str:
         if isinstance(error, AuthError):

@@ -7,21 +7,24 @@ whether what it read was whole. Callers hold the writers' lock.
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import polars as pl
 
 from reciproca.graph_schema.graph import (
+    END,
     KINDS,
     MARK,
     NODES,
     RECOMMENDED,
     RELATIONSHIPS,
+    START,
     Difference,
     Graph,
     Kind,
     Node,
+    Relationship,
     difference,
 )
 from reciproca.graph_schema.neo4j import ledger, statements
@@ -33,6 +36,9 @@ ROWS_PER_TRANSACTION = 10_000
 
 Heirs = Callable[[Node, pl.Series], pl.Series]
 """From the keys of nodes that leave the graph to those of the nodes that they were merged into, or null."""
+
+# For each kind of node, from key to element id.
+_Elements = dict[str, dict[str, str]]
 
 _SHOW = "MATCH (graph:ReciprocaGraph) SET graph.revision = $revision"
 
@@ -53,9 +59,15 @@ class _Step:
     kind: Kind
     rows: pl.DataFrame
 
-    def statements(self, revision: int) -> list[Statement]:
-        present = self.operation is not statements.remove
-        return [self.operation(self.kind, self.rows), ledger.entry(self.kind, self.rows, revision, present=present)]
+    def statements(self, revision: int, elements: _Elements | None = None) -> list[Statement]:
+        kind, rows = self.kind, self.rows
+        entry = ledger.entry(kind, rows, revision, present=self.operation is not statements.remove)
+        if elements and self.operation is statements.add and isinstance(kind, Relationship):
+            with suppress(KeyError):  # an end is older than this publication
+                starts = [elements[kind.start.name][key] for key in rows[START].to_list()]
+                ends = [elements[kind.end.name][key] for key in rows[END].to_list()]
+                return [statements.add_between(kind, rows, starts, ends), entry]
+        return [self.operation(kind, rows), entry]
 
 
 class Mirror:
@@ -68,21 +80,26 @@ class Mirror:
 
     def publish(self, revision: int, graph: Graph, heirs: Heirs, progress: Progress) -> None:
         """Show `graph`, whatever was shown or half written before."""
-        self._link.ensure_indexes(statements.INDEXES | ledger.INDEXES)
+        self._link.ensure_indexes(statements.CONSTRAINTS | ledger.INDEXES)
         logs = ledger.entries(self._link)
         changes = {
             name: difference(kind, ledger.balance(kind, logs.get(name)), graph[name]) for name, kind in KINDS.items()
         }
         steps = list(_steps(changes))
+        elements: _Elements = {}
         with self.drafting(revision):
             for step in progress(steps, "Writing the graph", len(steps)):
                 if isinstance(step.kind, Node) and step.operation is statements.remove:
                     self._hand_over(step.kind, step.rows, heirs(step.kind, step.rows[step.kind.key[0]]))
-                self._link.write(*step.statements(revision))
+                result, _ = self._link.write(*step.statements(revision, elements))
+                if isinstance(step.kind, Node) and step.operation is statements.add:
+                    keys = step.rows[step.kind.key[0]].to_list()
+                    elements.setdefault(step.kind.name, {}).update(zip(keys, result[0], strict=True))
             for name, log in logs.items():
                 entries = log.height + sum(step.rows.height for step in steps if step.kind.name == name)
                 if entries > graph[name].height:
                     ledger.rewrite(self._link, KINDS[name], graph[name], revision)
+            self._link.ensure_indexes(statements.INDEXES)  # last, since an index is quicker to build than to keep up
 
     def catch_up(
         self, revision: int, since: int, touched: set[str], project: Callable[[str], tuple[pl.DataFrame, pl.DataFrame]]

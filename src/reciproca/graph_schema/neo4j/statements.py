@@ -9,21 +9,29 @@ from reciproca.graph_schema.graph import END, MARK, NODES, START, WAS, Kind, Nod
 from reciproca.graph_schema.neo4j.link import Statement
 
 # Uniqueness is asked of the mark, not of `id`, so that it does not bind other people's nodes.
+CONSTRAINTS = {f"reciproca_{n.name}": ("CONSTRAINT", f"FOR (n:{n.name}) REQUIRE n.{MARK} IS UNIQUE") for n in NODES}
 INDEXES = {
-    **{f"reciproca_{n.name}": ("CONSTRAINT", f"FOR (n:{n.name}) REQUIRE n.{MARK} IS UNIQUE") for n in NODES},
-    **{
-        f"reciproca_{node.name}_{name}": ("INDEX", f"FOR (n:{node.name}) ON (n.{name})")
-        for node in NODES
-        for name in (*node.key, *node.indexed)
-    },
+    f"reciproca_{node.name}_{name}": ("INDEX", f"FOR (n:{node.name}) ON (n.{name})")
+    for node in NODES
+    for name in (*node.key, *node.indexed)
 }
 
 
 def add(kind: Kind, rows: pl.DataFrame) -> Statement:
-    properties = "{" + ", ".join(f"{name}: ${name}[i]" for name in kind.properties) + "}"
+    """For nodes, the result is the list of their element ids."""
     if isinstance(kind, Node):
-        return for_each(rows, f"MERGE {node(kind, 'it', kind.key[0])} ON CREATE SET it += {properties}")
-    return for_each(rows, f"{_ends(kind)} CREATE (a)-[:{kind.name} {properties}]->(b)")
+        merge = f"MERGE {node(kind, 'it', kind.key[0])} ON CREATE SET it += {_properties(kind)}"
+        return for_each(rows, f"{merge} WITH i, it ORDER BY i RETURN collect(elementId(it))")
+    return for_each(rows, f"{_ends(kind)} CREATE (a)-[:{kind.name} {_properties(kind)}]->(b)")
+
+
+def add_between(kind: Relationship, rows: pl.DataFrame, starts: list[str], ends: list[str]) -> Statement:
+    """Given the element ids of their ends, relationships are written a third faster."""
+    clauses = f"""
+        MATCH (a) WHERE elementId(a) = $starts[i] MATCH (b) WHERE elementId(b) = $ends[i]
+        CREATE (a)-[:{kind.name} {_properties(kind)}]->(b)
+    """
+    return for_each(rows, clauses, starts=starts, ends=ends)
 
 
 def update(kind: Kind, rows: pl.DataFrame) -> Statement:
@@ -54,6 +62,10 @@ def node(kind: Node, variable: str, column: str) -> str:
 def for_each(rows: pl.DataFrame, clauses: str, **more: object) -> Statement:
     columns = {name: rows[name].to_list() for name in rows.columns if f"${name}[" in clauses}
     return f"UNWIND range(0, $count - 1) AS i {clauses}", {**columns, **more, "count": rows.height}
+
+
+def _properties(kind: Kind) -> str:
+    return "{" + ", ".join(f"{name}: ${name}[i]" for name in kind.properties) + "}"
 
 
 def _ends(kind: Relationship) -> str:

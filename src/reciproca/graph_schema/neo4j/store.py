@@ -12,7 +12,7 @@ import platformdirs
 import polars as pl
 
 from reciproca.errors import StoreError
-from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, Table
+from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Table
 from reciproca.graph_schema.neo4j.blocks import in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.graph_schema.neo4j.mirror import Mirror
@@ -68,6 +68,11 @@ class Neo4jStore(Store):
         except StoreError:
             if self.head().settled <= through:  # else a block was erased under us, and the caller starts again
                 raise
+
+    def tables_since(self, after: int) -> Iterable[Table]:
+        query = "MATCH (block:ReciprocaRecord) WHERE block.since > $after RETURN DISTINCT block.table"
+        written = {name for (name,) in self.link.read(query, after=after)}
+        return [table for name, table in TABLES.items() if name in written]
 
     def commit(self, changes: Iterable[Change], *, live: bool = False, copy_of: Head | None = None) -> None:
         with self.link.locked():
