@@ -149,7 +149,7 @@ def test_every_rejected_row_is_kept_for_the_user(read):
         ("% sym positive\n1 2 500\n", [("1", "2", None), ("2", "1", None)], []),
         ("# Undirected graph: x\n1 2\n", [("1", "2", None), ("2", "1", None)], []),
         ("1.0 2.0 1970-01-02 00:00:01\n", [("1", "2", 86401)], []),
-        ("1 2 40000\n", [("1", "2", 40000)], []),
+        ("# source target time\n1 2 40000\n", [("1", "2", 40000)], []),
     ],
 )
 def test_edge_lists(read, edges, contacts, declines):

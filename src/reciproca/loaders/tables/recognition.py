@@ -113,8 +113,8 @@ def find_separator(file: InputFile, kinds: Sequence[TableKind]) -> str | None:
     fits = {}
     for separator in (*SEPARATORS, " "):
         header = find_header(head_grid(file, separator, HEADER_SEARCH_ROWS), kinds, file.options.columns)
-        # Any prose has some of our words between its spaces.
-        if header and (separator != " " or not (header.unused or header.missing)):
+        # Any prose or comment has some of our words between its spaces.
+        if header and (separator != " " or (header.names[0] and not (header.unused or header.missing))):
             fits[separator] = header.fit
     return max(fits, key=fits.__getitem__, default=None)
 
