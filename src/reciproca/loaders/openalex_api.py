@@ -6,7 +6,6 @@ from typing import Any
 
 import requests
 
-from reciproca import __version__
 from reciproca.errors import InputError, NotFoundError, ReciprocaError
 
 DEFAULT_ADDRESS = "https://api.openalex.org"
@@ -29,7 +28,7 @@ class OpenAlex:
         self._address = (os.environ.get("OPENALEX_URL") or DEFAULT_ADDRESS).rstrip("/")
         self._key = (api_key or os.environ.get("OPENALEX_API_KEY") or "").strip() or None
         self._next_request = 0.0
-        session.headers["User-Agent"] = f"reciproca/{__version__}"
+        session.headers["User-Agent"] = "reciproca"
 
     def get(self, path: str, **parameters: str | int) -> dict[str, Any]:
         for wait in (*RETRY_WAITS, None):
