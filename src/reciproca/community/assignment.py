@@ -1,15 +1,14 @@
 """What a matching returns."""
 
 import io
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from reciproca.community.spreadsheets import write_csv, write_xlsx
-
-SHORT_SCHEMA = pl.Schema(
-    {"id": pl.String(), "name": pl.String(), "has": pl.Int64(), "wanted": pl.Int64(), "advice": pl.String()}
-)
+from reciproca.engine.arrays import Array, Positions
+from reciproca.engine.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -41,3 +40,18 @@ class Assignment:
         notes = pl.DataFrame({"note": [self.summary, *self.notes]})
         write_xlsx({"Matches": self.rows, "Short": self.short, "Notes": notes}, file := io.BytesIO())
         return file.getvalue()
+
+
+def named(snapshot: Snapshot, column: str, people: Positions) -> dict[str, pl.Series]:
+    return {column: snapshot.people["name"].gather(people), f"{column}_id": snapshot.people["id"].gather(people)}
+
+
+def notes_on(groups: Mapping[str, pl.Series]) -> tuple[str, ...]:
+    """For each remark, everyone or everything that it is true of, if any."""
+    unique = {remark: names.unique(maintain_order=True) for remark, names in groups.items()}
+    return tuple(f"{remark}: {'; '.join(names)}." for remark, names in unique.items() if len(names))
+
+
+def shortfalls(ids: pl.Series, names: pl.Series, has: Array, wanted: Array, advice: Sequence[str]) -> pl.DataFrame:
+    columns = {"id": ids, "name": names, "has": has, "wanted": wanted, "advice": pl.Series(advice, dtype=pl.String)}
+    return pl.DataFrame(columns)

@@ -1,0 +1,1 @@
+"""From scores to one assignment for everyone, by minimum-cost flow."""

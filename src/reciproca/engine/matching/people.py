@@ -1,0 +1,121 @@
+"""Who meets whom: which pairs are scored, and which solver chooses among them."""
+
+from typing import Protocol
+
+import numpy as np
+
+from reciproca.engine.arrays import Array, Mask, Positions, Scores
+from reciproca.engine.eligibility import NOBODY, Rules, admits
+from reciproca.engine.kernels import kernel
+from reciproca.engine.matching.flow import NO_EDGES, Edges, Places, best_flow
+from reciproca.engine.matching.pairing import pairs_among, pairs_in_table
+from reciproca.engine.matching.pricing import best_assignment
+
+MOST_TABLE_CELLS = 9_000_000
+"""Up to here every pair is scored. Beyond, each person brings their likeliest partners."""
+MOST_LEFTOVER_CELLS = 40_000
+LIKELIEST = 10
+MOST_ROUNDS = 30
+
+
+class PairScores(Protocol):
+    """As `fit.Fit` has them. Scores are symmetric and not negative, and so are the rules."""
+
+    rules: Rules
+
+    def table(self, rows: Positions, columns: Positions) -> Scores: ...
+    def of_pairs(self, first: Positions, second: Positions) -> Scores: ...
+    def likeliest(self, askers: Positions, among: Mask, k: int) -> Positions: ...
+
+
+def match(fit: PairScores, capacity: Array, is_mentor: Mask | None = None) -> tuple[Edges, float]:
+    """The pairs, and a bound on their total. `capacity` is by person, and 0 for those who take no part."""
+    rows, columns = map(_rows, _sides(capacity, is_mentor))
+    if not (len(rows) and len(columns)):
+        return NO_EDGES, 0
+    if len(rows) * len(columns) <= MOST_TABLE_CELLS:
+        table = _table(fit, rows, columns)
+        if is_mentor is None:
+            edges, chosen, bound = pairs_in_table(table, capacity[rows])
+        else:
+            places = (Places.of(capacity[side], 1) for side in (rows, columns))
+            edges, chosen, bound = best_assignment(table.__getitem__, *places)
+        return Edges(rows[edges.left], columns[edges.right], edges.scores).at(chosen), bound
+    edges = _candidates(fit, capacity, is_mentor)
+    pairs, bound = _best_among(edges, capacity, is_mentor)
+    # Those who still have room may never have been scored with each other.
+    room = capacity - pairs.degrees(len(capacity))
+    more = _candidates(fit, room, is_mentor).without(edges)
+    best = np.zeros(len(capacity))
+    np.maximum.at(best, np.r_[more.left, more.right], np.tile(more.scores, 2))
+    return Edges.joined(pairs, _best_among(more, room, is_mentor)[0]), bound + float(best @ capacity) / 2
+
+
+def eligible(rules: Rules, rows: Positions, columns: Positions) -> Mask:
+    admitted = np.empty((len(rows), len(columns)), dtype=bool)
+    _admit(rules, rows, columns, admitted)
+    return admitted
+
+
+def _rows(chosen: Mask) -> Positions:
+    return np.flatnonzero(chosen).astype(np.int32)
+
+
+def _table(fit: PairScores, rows: Positions, columns: Positions) -> Scores:
+    return np.where(eligible(fit.rules, rows, columns), fit.table(rows, columns), np.float32(-np.inf))
+
+
+def _sides(room: Array, is_mentor: Mask | None) -> tuple[Mask, Mask]:
+    return (room > 0, room > 0) if is_mentor is None else ((room > 0) & is_mentor, (room > 0) & ~is_mentor)
+
+
+def _best_among(edges: Edges, capacity: Array, is_mentor: Mask | None) -> tuple[Edges, float]:
+    if is_mentor is None:
+        _, chosen, bound = pairs_among(edges, capacity)
+        return edges.at(chosen), bound
+    pairs = edges.at(best_flow(edges, Places.of(capacity, 1), Places.of(capacity, 1)))
+    return pairs, pairs.total
+
+
+def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edges:
+    """Everyone's likeliest partners are much the same few, so those whom a greedy trial leaves over ask again."""
+    room, edges = capacity.copy(), NO_EDGES
+    for _ in range(MOST_ROUNDS):
+        left, right = _sides(room, is_mentor)
+        if is_last := left.sum() * right.sum() <= MOST_LEFTOVER_CELLS:
+            at, to = np.nonzero(eligible(fit.rules, _rows(left), _rows(right)))
+            found = Edges(_rows(left)[at], _rows(right)[to], at)
+        else:
+            k = LIKELIEST + 2 * int(np.median(room[right]))
+            found = _asked(fit, left, right, k)
+            found = found if is_mentor is None else Edges.joined(found, _asked(fit, right, left, k).swapped())
+        found = Edges.joined(found.ordered() if is_mentor is None else found).without(edges)
+        if not len(found.left):
+            break
+        found = found._replace(scores=fit.of_pairs(found.left, found.right))
+        edges = Edges.joined(edges, found)
+        if is_last:
+            break
+        _take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room)
+    return edges
+
+
+def _asked(fit: PairScores, askers: Mask, among: Mask, k: int) -> Edges:
+    lists = fit.likeliest(_rows(askers), among, k)
+    at, places = np.nonzero(lists != NOBODY)
+    return Edges(_rows(askers)[at], lists[at, places], places)
+
+
+@kernel
+def _take_greedily(left: Positions, right: Positions, room: Array) -> None:
+    for i in range(len(left)):
+        if room[left[i]] > 0 and room[right[i]] > 0:
+            room[left[i]] -= 1
+            room[right[i]] -= 1
+
+
+@kernel
+def _admit(rules: Rules, rows: Positions, columns: Positions, admitted: Mask) -> None:
+    for i, request in enumerate(rows):
+        for j, person in enumerate(columns):
+            admitted[i, j] = admits(rules, request, person)
