@@ -9,28 +9,39 @@ import scipy.sparse as sp
 from reciproca.engine.arrays import (
     Array,
     Mask,
+    Positions,
     Scores,
     Sparse,
+    ratio,
     scale_columns,
-    scale_rows,
     shares,
     summed,
-    transposed,
     unit_rows,
     unit_vectors,
 )
 from reciproca.engine.kernels import strongest_cells
+from reciproca.engine.peers.learned.core import core_regression
 from reciproca.engine.peers.learned.embedding import network_vectors
 from reciproca.engine.peers.learned.reading import Reading
-from reciproca.engine.peers.learned.standing import standing_signals
+from reciproca.engine.peers.learned.standing import company_signals, standing_signals
 from reciproca.engine.peers.learned.timeline import Clock, faded
-from reciproca.engine.peers.learned.walks import FIRST_STEPS, Ties, Walk, network_walks, record_walks, venues_of, votes
+from reciproca.engine.peers.learned.walks import (
+    FIRST_STEPS,
+    Ties,
+    keyword_walk,
+    network_walks,
+    record_walks,
+    venues_of,
+    votes,
+)
 from reciproca.engine.peers.rules import is_newcomer
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import learn_vocabulary, tf_idf
 
 PROFILE_TERMS = 100
 SEARCHED_TERMS = 12
+
+_LIVELY = ("new peers lately", "new peers this season", "papers this season")
 
 
 class Evidence(NamedTuple):
@@ -51,9 +62,12 @@ class Evidence(NamedTuple):
     vector_names: Array
     vector_bounds: Array
     vectors: Scores
+    core_places: Positions
+    core_links: Sparse
+    core_weights: Scores
     standing_names: Array
     standing: Scores
-    """People × signals."""
+    """Signals × people."""
     liveliness: Scores
     """By person: a rough share of the meetings to come, for choosing shortlists."""
     is_newcomer: Mask
@@ -62,28 +76,29 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, reading: Reading | None, *, dated: bool) -> "Evidence":
-        network, size = snapshot.network, snapshot.size
+        network = snapshot.network
         clock = Clock(network.first_messages["time"] if dated else pl.Series(dtype=pl.Float64))
         ages = clock.age(network.messages["time"])
         ties = Ties.of(snapshot, ages)
         wrote = scale_columns(snapshot.wrote, faded(clock.age(snapshot.papers["time"]), 0.25))
-        walks = network_walks(snapshot, ties, ages) | record_walks(snapshot, clock, ties, wrote)
-        vectors = dict(zip(("circle", "side"), network_vectors(ties.lasting), strict=True))
-        profiles = _record_profiles(snapshot, wrote)
-        standing = standing_signals(snapshot, clock, ages)
         newcomers = is_newcomer(snapshot)
+        standing = standing_signals(snapshot, clock, ages)
         liveliness = _liveliness(standing, newcomers)
+        core_places, core_links, core_weights = core_regression(network.in_touch, liveliness)
+        standing |= company_signals(ties, liveliness) | {"in the core": core_places < len(core_weights)}
+        walks = network_walks(snapshot, ties, clock, ages) | record_walks(snapshot, clock, ties, wrote)
+        vectors = dict(zip(("circle", "side"), network_vectors(network.in_touch), strict=True))
+        if dated:
+            vectors |= zip(("lasting circle", "lasting side"), network_vectors(ties.lasting), strict=True)
+        profiles = _record_profiles(snapshot, wrote)
         centre = np.zeros(0, dtype=np.float32)
         if reading is not None:
             words = wrote @ reading.papers + reading.interests
             profiles = {"words": words, **profiles}
-            keywords = keywords_of(words)
-            walks["keywords"] = Walk.through(
-                keywords, transposed(scale_rows(keywords.power(2), (liveliness * size) ** 0.5))
-            )
+            walks["keywords"] = keyword_walk(keywords_of(words), liveliness)
             own = unit_vectors(words @ reading.themes)
-            around = own + shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ own
-            centre = unit_vectors(around)[around.any(axis=1)].sum(axis=0) / max(around.any(axis=1).sum(), 1)
+            around = unit_vectors(own + shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ own)
+            centre = ratio(around.sum(axis=0), around.any(axis=1).sum())
             vectors |= {"themes": centred(own, centre), "circle's themes": centred(around, centre)}
         ballots = votes(snapshot, ties)
         onward = [*(walk.onward for walk in walks.values()), *ballots.values()]
@@ -96,16 +111,22 @@ class Evidence(NamedTuple):
             voter_weights=((ties.lasting.sum(axis=1) + 0.5) ** -0.5).astype(np.float32),
             profile_names=np.array(list(profiles), dtype=str),
             profile_bounds=_bounds([matrix.shape[1] for matrix in terms]),
-            profiles=sp.hstack([sp.csr_array((size, 0), dtype=np.float32), *terms], format="csr"),
+            profiles=sp.hstack([sp.csr_array((snapshot.size, 0), dtype=np.float32), *terms], format="csr"),
             vector_names=np.array(list(vectors)),
             vector_bounds=_bounds([matrix.shape[1] for matrix in vectors.values()]),
             vectors=np.ascontiguousarray(np.hstack(list(vectors.values())), dtype=np.float32),
+            core_places=core_places,
+            core_links=core_links,
+            core_weights=core_weights,
             standing_names=np.array(list(standing)),
-            standing=np.stack(list(standing.values()), axis=1, dtype=np.float32),
+            standing=np.stack(list(standing.values()), dtype=np.float32),
             liveliness=liveliness,
             is_newcomer=newcomers,
-            theme_centre=centre.astype(np.float32),
+            theme_centre=centre,
         )
+
+    def standing_in(self, name: str) -> Scores:
+        return self.standing[self.standing_names.tolist().index(name)]
 
 
 def keywords_of(words: Sparse) -> Sparse:
@@ -142,9 +163,6 @@ def _liveliness(standing: dict[str, Array], newcomers: Mask) -> Scores:
     total = total - total.min(initial=np.inf) + 1e-3
     total[newcomers] = total.mean()
     return (total / total.sum()).astype(np.float32)
-
-
-_LIVELY = ("new peers lately", "new peers this season", "papers this season")
 
 
 def _bounds(widths: list[int]) -> Array:

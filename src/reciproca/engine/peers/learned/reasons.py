@@ -98,7 +98,7 @@ class Reasons:
         years = snapshot.papers["year"].fill_null(0).to_numpy()
         latest = np.zeros(snapshot.size, dtype=np.int64)
         np.maximum.at(latest, cell_rows(snapshot.wrote), years[snapshot.wrote.indices])
-        facts = pl.DataFrame(evidence.standing, schema=evidence.standing_names.tolist(), orient="row")
+        facts = pl.DataFrame({name: evidence.standing_in(name) for name in ("degree", "silence", "tenure")})
         dated, silence, tenure = pl.col("tenure").max() > 0, pl.col("silence"), pl.col("tenure")
         well_connected = pl.col("degree") > pl.col("degree").median()
         phrases = facts.with_columns(year=latest).select(

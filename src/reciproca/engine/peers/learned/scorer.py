@@ -59,7 +59,7 @@ class Scorer:
         if isinstance(candidates, int):
             candidates = np.full((len(people), candidates), NOBODY, np.int32)
         measures = measure(self._pool, self._askers, people, people, rules, candidates)
-        pairs = pair_signals(self.evidence, measures, self.evidence.standing[people], candidates)
+        pairs = pair_signals(self.evidence, measures, people, candidates)
         return Measured(people, self.evidence.is_newcomer[people], None, candidates, pairs)
 
     def measure_newcomer(self, words: Sparse | None, themes: Scores | None, rules: Rules, length: int) -> Measured:
@@ -75,12 +75,12 @@ class Scorer:
         newcomer, candidates = np.array([len(evidence.vectors)], np.int32), np.full((1, length), NOBODY, np.int32)
         askers = Askers(Rows.of(out), Rows.of(profiles), vectors)
         measures = measure(self._pool, askers, np.zeros(1, np.int32), newcomer, rules, candidates)
-        pairs = pair_signals(evidence, measures, np.zeros((1, evidence.standing.shape[1]), np.float32), candidates)
+        pairs = pair_signals(evidence, measures, newcomer, candidates)
         return Measured(newcomer, np.ones(1, dtype=bool), profiles, candidates, pairs)
 
     def signals(self, measured: Measured) -> dict[str, Scores]:
         """Those about the pair, and those about the candidate."""
-        standing = np.moveaxis(self.evidence.standing[measured.candidates], -1, 0)
+        standing = self.evidence.standing.take(measured.candidates, axis=1)
         return measured.pairs | dict(zip(self.evidence.standing_names.tolist(), standing, strict=True))
 
     def names(self) -> list[str]:

@@ -94,13 +94,18 @@ def _walk(
             count = _step(pool.onward, voters[:found], bounds[vote], weights, vote, arrivals, totals, count)
         if shortlists[i, 0] == NOBODY:
             _choose(pool, request, rules, totals, count, shortlists[i])
-        for j, person in enumerate(shortlists[i]):
-            for walk in range(walks * (person != NOBODY)):
-                measures[walk, i, j] = arrivals[person, walk]
-        for person in totals.touched[:count]:
-            totals.sums[person] = 0
-            for walk in range(walks):
-                arrivals[person, walk] = 0
+        _read_and_clear(arrivals, totals, count, shortlists[i], measures[:, i])
+
+
+@kernel
+def _read_and_clear(arrivals: Scores, totals: Totals, count: int, shortlist: Positions, measures: Scores) -> None:
+    for slot, person in enumerate(shortlist):
+        for walk in range(arrivals.shape[1] * (person != NOBODY)):
+            measures[walk, slot] = arrivals[person, walk]
+    for person in totals.touched[:count]:
+        totals.sums[person] = 0
+        for walk in range(arrivals.shape[1]):
+            arrivals[person, walk] = 0
 
 
 @kernel

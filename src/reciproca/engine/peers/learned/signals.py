@@ -1,68 +1,95 @@
-"""Every signal that the learned model weighs, with its group and its weight before any history is seen.
+"""Every signal that the learned model weighs, by group, with its weight before any history is seen.
 
-The priors are a pooled fit to the early years of public contact logs and libraries; see docs/peer-models.md.
+The priors come from one pooled fit to the early part of public contact logs and libraries. Those of topics and
+citations are raised a little, since a small library has not much else. docs/peer-models.md describes the signals.
 """
-
-from typing import Literal
 
 from reciproca.engine.ranker import Signal
 
-# How far history may move a weight: on a logarithm, and on a value that stays within ±1.
-_LOG, _UNIT = 0.15, 0.75
-
-PRIORS = {}
-_GROUPS: dict[str, dict[str, float]] = {
+_PRIORS = {
     "network": {
-        "lasting ties": _LOG,
-        "lasting ties²": _LOG,
-        "recent ties": _LOG,
-        "recent ties, if experienced": _LOG,
-        "strong ties": _LOG,
-        "same letters": _LOG,
-        "any way": _LOG,
-        "any way or chance": _LOG,
+        "lasting ties": 0.05,
+        "lasting ties²": 0.01,
+        "recent ties": 0.0,
+        "ties, if experienced": 0.06,
+        "close co-authors": 0.17,
+        "same letters": 0.1,
+        "any way": 0.22,
+        "any way or chance": 0.17,
     },
-    "taste": {"taste": _LOG, "attraction": _LOG, "their recent ties": _LOG, "their lasting ties": _LOG},
-    "circles": {"circle": _UNIT, "side": _UNIT, "circle, if experienced": _UNIT},
-    "topics": {"words": _UNIT, "√words": _UNIT, "keywords": _LOG, "themes": _UNIT, "circle's themes": _UNIT},
-    "venues": {"venues": _UNIT},
-    "citations": {"you cite": _LOG, "cites you": _LOG, "same references": _LOG},
+    "taste": {"taste": 0.0, "attraction": 0.03, "their lasting ties": 0.06, "regression": 0.22},
+    "circles": {
+        "circle": 1.25,
+        "side": -1.5,
+        "lasting circle": 0.6,
+        "lasting side": -0.55,
+        "circle, if experienced": 0.45,
+    },
+    "topics": {"words": 1.2, "√words": 1.2, "keywords": 0.02, "themes": 0.0, "circle's themes": 0.9},
+    "venues": {"venues": 0.4},
+    "citations": {"you cite": 0.02, "cites you": 0.03, "same references": 0.01},
     "institutions": {
-        "institution": _LOG,
-        "co-authors' institutions": _LOG,
-        "their co-authors' institutions": _LOG,
-        "address": _UNIT,
-        "√address": _UNIT,
-        "ties within an institution": _LOG,
+        "institution": 0.0,
+        "co-authors' institutions": 0.08,
+        "their co-authors' institutions": 0.03,
+        "address": 0.65,
+        "√address": 0.8,
+        "ties within an institution": -0.1,
     },
     "activity": {
-        "silence": _UNIT,
-        "log silence": _LOG,
-        **{
-            f"{a} {b}": _LOG
-            for a in ("approaches", "approached", "new peers", "writes")
-            for b in ("now", "lately", "this season", "this era")
-        },
-        "papers this season": _LOG,
-        "papers this era": _LOG,
-        "papers": _LOG,
-        "first author": _LOG,
-        "last author": _LOG,
-        "team size": _LOG,
-        "degree": _LOG,
-        "degree²": _LOG,
+        "silence": -1.3,
+        "log silence": -0.05,
+        "approaches now": 0.02,
+        "approached now": 0.0,
+        "new peers now": 0.04,
+        "approaches lately": 0.12,
+        "approached lately": 0.01,
+        "new peers lately": 0.0,
+        "approaches this season": -0.04,
+        "approached this season": 0.2,
+        "new peers this season": -0.08,
+        "papers this season": 0.0,
+        "papers this era": 0.15,
+        "papers": -0.05,
+        "first author": 0.14,
+        "last author": 0.02,
     },
-    "openness": {"answers": _LOG, "is answered": _LOG},
-    "seniority": {"tenure": _UNIT, "log tenure": _LOG, "generation gap": _UNIT, "degree, if experienced": _LOG},
-}
-SIGNALS = {
-    name: Signal(name, group, PRIORS.get(name, 0), leeway)
-    for group, signals in _GROUPS.items()
-    for name, leeway in signals.items()
+    "openness": {
+        "approaches this era": 0.05,
+        "approached this era": -0.03,
+        "new peers this era": 0.22,
+        "answers": 0.02,
+        "is answered": 0.08,
+        "degree": 0.02,
+        "degree²": -0.26,
+        "in the core": -0.1,
+        "team size": -0.17,
+        "lively company": -0.04,
+        "well-connected company": -0.12,
+    },
+    "seniority": {"tenure": 0.4, "log tenure": -0.13, "generation gap": 0.15, "degree, if experienced": -0.03},
 }
 
-Group = Literal[
-    "network", "taste", "circles", "topics", "venues", "citations", "institutions", "activity", "openness", "seniority"
+# Most signals are logarithms. These stay within about ±1, so their weights must be free to move further.
+_BOUNDED = {*_PRIORS["circles"], "words", "√words", "themes", "circle's themes", "venues", "address", "√address"} | {
+    "silence",
+    "tenure",
+    "generation gap",
+}
+
+SIGNALS = {
+    name: Signal(name, group, prior, leeway=0.6 if name in _BOUNDED else 0.12)
+    for group, priors in _PRIORS.items()
+    for name, prior in priors.items()
+}
+
+# What each signal becomes when asker and candidate change places. The others stay as they are.
+_OPPOSITES = [
+    ("taste", "attraction"),
+    ("you cite", "cites you"),
+    ("co-authors' institutions", "their co-authors' institutions"),
 ]
-MIRRORS = {"taste": "attraction", "attraction": "taste", "you cite": "cites you", "cites you": "you cite"}
+MIRRORS = dict(_OPPOSITES) | {other: one for one, other in _OPPOSITES}
+
+# History holds few examples of people with no record, so their weights are fixed.
 NEWCOMER_WEIGHTS = {"√words": 8.0, "themes": 2.0, "institution": 0.1}

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Scores, row_counts
+from reciproca.engine.arrays import Array, Scores, row_counts, shares
 from reciproca.engine.peers.learned.timeline import Clock, faded
+from reciproca.engine.peers.learned.walks import Ties
 from reciproca.engine.snapshot import Snapshot
 
 HALF_LIVES = {"now": 0.003, "lately": 0.015, "this season": 0.06, "this era": 0.25}
@@ -28,17 +29,25 @@ def standing_signals(snapshot: Snapshot, clock: Clock, ages: Scores) -> dict[str
         "log tenure": np.log(tenure + 0.01),
     }
     if not snapshot.contacts.is_empty():
-        signals |= _from_contacts(snapshot, clock, ages)
+        signals |= _from_contacts(snapshot, clock)
     if not snapshot.authorships.is_empty():
         signals |= _from_papers(snapshot, clock)
     return signals
 
 
-def _from_contacts(snapshot: Snapshot, clock: Clock, ages: Scores) -> dict[str, Array]:
+def company_signals(ties: Ties, liveliness: Scores) -> dict[str, Array]:
+    """What a person's own contacts are like."""
+    return {
+        "lively company": shares(ties.recent) @ np.log(liveliness * len(liveliness) + 0.05),
+        "well-connected company": shares(ties.lasting) @ np.log1p(row_counts(ties.lasting)),
+    }
+
+
+def _from_contacts(snapshot: Snapshot, clock: Clock) -> dict[str, Array]:
     def total(people: Array, weights: Array) -> Array:
         return np.bincount(people, weights, snapshot.size)
 
-    messages, first = snapshot.network.messages, snapshot.network.first_messages
+    first = snapshot.network.first_messages
     writers, written_to, answered = (first[column].to_numpy() for column in ("sender", "recipient", "answered"))
     first_ages = clock.age(first["time"])
     signals = {}
@@ -49,7 +58,6 @@ def _from_contacts(snapshot: Snapshot, clock: Clock, ages: Scores) -> dict[str, 
         signals[f"approaches {when}"] = _log_count(approaches)
         signals[f"approached {when}"] = _log_count(approached)
         signals[f"new peers {when}"] = _log_count(was_answered + answers)
-        signals[f"writes {when}"] = _log_count(total(messages["sender"].to_numpy(), faded(ages, half_life)))
     usual = 2 * (answered.mean() + 0.01)
     signals["answers"] = np.log((answers + usual) / (approached + 2))
     signals["is answered"] = np.log((was_answered + usual) / (approaches + 2))

@@ -22,13 +22,14 @@ from reciproca.engine.ranker import Examples, learn_weights, prior_weights
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress
 
-# Cuts and windows, in shares of all initial contacts.
-CUTS = (0.93, 0.86, 0.78, 0.7)
-WINDOW = 0.15
-# One cut of a large history has more examples than the weights need.
-ENOUGH_CONTACTS_PER_CUT = 40_000
+# Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first two.
+CUTS = (0.92, 0.8, 0.7, 0.96, 0.88, 0.84, 0.75, 0.65, 0.6)
+WINDOW = 0.12
+CONTACTS_STUDIED = 300_000
+# Windows overlap, so more cuts than this repeat the same meetings, and each counts for less.
+DISTINCT_CUTS = 4
 
-PEOPLE_PER_CUT = 1500
+PEOPLE_PER_CUT = 2000
 PEOPLE_FOR_SCALE = 300
 SLOTS_KEPT = 48
 MOST_WEIGHT_PER_PERSON = 3
@@ -62,7 +63,9 @@ def weights_from(lessons: list[Lesson], names: list[str]) -> pl.DataFrame:
 
     def examples(lesson: Lesson) -> Examples:
         table = np.stack([lesson.signals.get(name, np.zeros_like(lesson.offsets)) for name in names])
-        return Examples(np.moveaxis(table, 0, -1), lesson.offsets, lesson.relevance)
+        return Examples(
+            np.moveaxis(table, 0, -1), lesson.offsets, lesson.relevance * min(1, DISTINCT_CUTS / len(lessons))
+        )
 
     signals = [SIGNALS[name] for name in names]
     weights = prior_weights(signals)
@@ -81,18 +84,20 @@ def scale_of_scores(snapshot: Snapshot, evidence: Evidence, weights: pl.DataFram
 
 
 def training_windows(snapshot: Snapshot) -> list[tuple[float, float]]:
-    """(cut, end) pairs, latest first. There are none unless the contacts were made at different times."""
+    """(cut, end) pairs. There are none unless the contacts were made at different times."""
     times = snapshot.network.first_messages["time"].drop_nulls().sort()
+    if times.is_empty():
+        return []
     windows = {}
-    for share in CUTS[: max(2, len(CUTS) - times.len() // ENOUGH_CONTACTS_PER_CUT)] if times.len() else ():
+    for share in CUTS:
         cut, last = times[int(share * times.len())], int((share + WINDOW) * times.len())
         if cut > times[0]:
-            windows[cut] = max(times[last], np.nextafter(cut, np.inf)) if last < times.len() else np.inf
-    return list(windows.items())
+            windows.setdefault(cut, max(times[last], np.nextafter(cut, np.inf)) if last < times.len() else np.inf)
+    return list(windows.items())[: max(2, CONTACTS_STUDIED // times.len())]
 
 
 def with_some_held_back(snapshot: Snapshot) -> Snapshot:
-    """For a history without dates: a tenth of the pairs and papers, picked by chance, get a later time than the rest."""
+    """For a history without dates: a tenth of the pairs and papers, picked by chance, get a later time."""
 
     def held_back(key: pl.Expr) -> pl.Expr:
         return (key.cast(pl.UInt64) * 2654435761 % 2**32 < 2**32 / 10).cast(pl.Float64)

@@ -9,6 +9,7 @@ from reciproca.engine.arrays import (
     Scores,
     Sparse,
     incidence,
+    row_counts,
     scale_rows,
     shares,
     summed,
@@ -23,7 +24,7 @@ FIRST_STEPS = 100
 SECOND_STEPS = 150
 VOTES = 100
 
-TIE_WALKS = ("lasting ties", "recent ties", "strong ties")
+TIE_WALKS = ("lasting ties", "recent ties", "close co-authors")
 
 
 class Walk(NamedTuple):
@@ -56,28 +57,37 @@ class Ties(NamedTuple):
         return cls(ties(0.03), ties(0.2))
 
 
-def network_walks(snapshot: Snapshot, ties: Ties, ages: Scores) -> dict[str, Walk]:
+def network_walks(snapshot: Snapshot, ties: Ties, clock: Clock, ages: Scores) -> dict[str, Walk]:
     """The first of these finds the voters."""
-    walks = {
-        "lasting ties": Walk.through(ties.lasting, ties.lasting),
-        "recent ties": Walk.through(ties.recent, ties.recent),
-    }
-    if not snapshot.authorships.is_empty():
-        strong = ties.lasting.power(2)
-        walks["strong ties"] = Walk.through(strong, strong)
+    walks = {"lasting ties": Walk.through(ties.lasting, ties.lasting)}
+    if ages.any():
+        walks["recent ties"] = Walk.through(ties.recent, ties.recent)
+    if (pairs := snapshot.network.coauthorships).height:
+        # Two authors of three know each other better than two of twenty.
+        partners = row_counts(transposed(snapshot.wrote))[pairs["paper"].to_numpy()] - 1
+        weights = faded(clock.age(pairs["time"]), 0.1) / partners
+        close = summed(pairs["sender"], pairs["recipient"], weights, (snapshot.size,) * 2)
+        walks["close co-authors"] = Walk.through(close, close)
     if (letters := _shared_letters(snapshot, ages)).nnz:
         walks["same letters"] = Walk.through(letters)
     return walks
 
 
+def keyword_walk(keywords: Sparse, liveliness: Scores) -> Walk:
+    """Of the many who share a keyword, it leads to those who use it most and are still around."""
+    return Walk.through(keywords, transposed(scale_rows(keywords.power(2), np.sqrt(liveliness * len(liveliness)))))
+
+
 def votes(snapshot: Snapshot, ties: Ties) -> dict[str, Sparse]:
-    """A third step: people whose ties are like yours vote for those they are in touch with."""
-    network = snapshot.network
-    ballots = {"their recent ties": ties.recent}
+    """A third step: people whose ties are like yours vote for those they are in touch with.
+
+    As in CFRPR, whom they write to tells of taste, and who writes to them tells of attraction.
+    """
+    network, weights = snapshot.network, ties.lasting.sqrt()
     if snapshot.contacts.is_empty():
-        ballots["their lasting ties"] = ties.lasting
+        ballots = {"their lasting ties": ties.lasting}
     else:
-        ballots |= {"taste": network.sent * ties.lasting.sqrt(), "attraction": network.received * ties.lasting.sqrt()}
+        ballots = {"taste": network.sent * weights, "attraction": network.received * weights}
     return {name: strongest_cells(_damped(links), VOTES) for name, links in ballots.items()}
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Scores
+from reciproca.engine.arrays import Scores, ratio
 from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.scorer import Measured
@@ -21,10 +21,9 @@ class Weighing:
         self._evidence = evidence
         self._weights = {name: np.float32(weight) for name, weight in weights.iter_rows()}
         names = evidence.standing_names.tolist()
-        known = evidence.standing[~evidence.is_newcomer]
-        typical = known.mean(axis=0) if len(known) else evidence.standing[:1].sum(axis=0)
+        typical = ratio(np.sum(evidence.standing, axis=1, where=~evidence.is_newcomer), (~evidence.is_newcomer).sum())
         vector = np.array([self._weights.get(name, 0) for name in names], dtype=np.float32)
-        groups = lifts(evidence.standing, typical, vector, [SIGNALS[name] for name in names])
+        groups = lifts(evidence.standing.T, typical, vector, [SIGNALS[name] for name in names])
         # Unknown is not zero: someone with no history stands as a typical member does.
         self._standing_lifts = {group: values * ~evidence.is_newcomer for group, values in groups.items()}
         self.standing: Scores = np.sum(list(self._standing_lifts.values()), axis=0)
