@@ -49,10 +49,12 @@ def generated(size):
 def main():
     for size in map(int, sys.argv[1:]):
         facts = generated(size)
-        start = time.perf_counter()
+        start = time.process_time()
         people = identify_people(facts, identify_papers(facts).author_slots).people
-        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        print(f"{2 * size:,} slots, {10 * size:,} contacts: {people.height:,} people, {seconds:.1f} s, {peak:.2f} GB")
+        seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(
+            f"{2 * size:,} slots, {10 * size:,} contacts: {people.height:,} people, {seconds:.1f} CPU s, {peak:.2f} GB"
+        )
 
 
 if __name__ == "__main__":
