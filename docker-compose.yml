@@ -2,6 +2,8 @@
 #   export NEO4J_PASSWORD=...
 #   docker compose up --wait
 #   reciproca import FILE --db neo4j://localhost
+# With the web page and the API too, whose log has the operator's link:
+#   docker compose --profile serve up --build --wait
 services:
   neo4j:
     image: neo4j:5.26-community
@@ -23,5 +25,26 @@ services:
       retries: 5
       start_period: 60s
 
+  reciproca:
+    profiles: [serve]
+    build: .
+    restart: unless-stopped
+    init: true
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      RECIPROCA_DB: neo4j://neo4j:7687
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+      RECIPROCA_TOKEN: ${RECIPROCA_TOKEN:-}
+      RECIPROCA_URL: ${RECIPROCA_URL:-http://localhost:8000}
+    ports:
+      - 127.0.0.1:8000:8000
+    volumes:
+      - reciproca-data:/data
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+
 volumes:
   neo4j-data:
+  reciproca-data:

@@ -146,6 +146,12 @@ TABLES = {
         ),
         Table("invitations", {"site": TEXT, "question": TEXT, "person": TEXT}, {"time": SECONDS}),
         Table("opt_outs", {"person": TEXT}, {"opted_out": FLAG}),
+        # A member's own word, which outranks their profile. Empty interests clear them.
+        Table("preferences", {"person": TEXT}, {"interests": TEXT, "capacity": INTEGER}),
+        # The hash of the token in a member's link. An empty one revokes it.
+        Table("links", {"person": TEXT}, {"digest": TEXT, "time": SECONDS}),
+        # A batch with one of these is not live, so models are fitted again, on the live events before it too.
+        Table("refits", {"time": SECONDS}, {}),
         # The operator's word on who is who. `subject` and `other` are references, or hashes of them.
         Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {"detail": TEXT}),
     )

@@ -35,7 +35,7 @@ def resolve(facts: Facts) -> Snapshot:
     conflicts = _located(TABLES["conflicts"].current(facts["conflicts"]), aliases)
     pairings = _located(TABLES["pairings"].current(facts["pairings"]), aliases)
     return Snapshot(
-        people=_with_opt_outs(people, facts, aliases),
+        people=_with_wishes(people, facts, aliases),
         aliases=aliases,
         institutions=institutions,
         papers=papers,
@@ -61,17 +61,18 @@ def with_live_events(snapshot: Snapshot, facts: Facts) -> Snapshot:
     if not facts["pairings"].is_empty():
         rows = _located(TABLES["pairings"].current(facts["pairings"]), snapshot.aliases)
         events["pairings"] = rows.join(snapshot.pairings, on=TABLES["pairings"].key, how="anti", maintain_order="left")
-    people = _with_opt_outs(snapshot.people, facts, snapshot.aliases)
+    people = _with_wishes(snapshot.people, facts, snapshot.aliases)
     return replace(snapshot.extended(events), people=people, **with_live_posts(snapshot, facts))
 
 
 def _located(rows: pl.DataFrame, aliases: pl.DataFrame) -> pl.DataFrame:
-    """With row numbers in place of references to people."""
-    return rows.with_columns(
-        pl.col(column).replace_strict(aliases["alias"], aliases["person"], return_dtype=pl.Int32)
-        for column in PERSON_COLUMNS
-        if column in rows.columns
-    )
+    """With row numbers in place of references to people.
+
+    A live event may concern someone whom this snapshot lacks, if an import came between. It waits for the next one.
+    """
+    people = pl.selectors.by_name(PERSON_COLUMNS, require_all=False)
+    located = people.replace_strict(aliases["alias"], aliases["person"], default=None, return_dtype=pl.Int32)
+    return rows.with_columns(located).drop_nulls(people)
 
 
 def _messages(facts: Facts, table: str, aliases: pl.DataFrame) -> pl.DataFrame:
@@ -80,9 +81,16 @@ def _messages(facts: Facts, table: str, aliases: pl.DataFrame) -> pl.DataFrame:
     return rows.cast({"occurrence": pl.Int32}).unique().sort(key)
 
 
-def _with_opt_outs(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> pl.DataFrame:
-    choices = _located(facts["opt_outs"], aliases).unique("person", keep="last")
-    return people.with_columns(people["opted_out"].clone().scatter(choices["person"], choices["opted_out"]))
+def _with_wishes(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> pl.DataFrame:
+    """With the last that each person has said of their opt-out, interests and capacity."""
+    for table in ("opt_outs", "preferences"):
+        if not facts[table].is_empty():
+            stated = TABLES[table].current(_located(facts[table], aliases))
+            for column in TABLES[table].value_columns:
+                rows, values = stated.select("person", column).drop_nulls()
+                values = values.replace("", None) if column == "interests" else values
+                people = people.with_columns(people[column].clone().scatter(rows, values))
+    return people
 
 
 def _affiliations(identities: Identities, papers: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
