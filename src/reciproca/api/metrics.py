@@ -1,6 +1,7 @@
 """What Prometheus is told. Labels name routes, never people."""
 
 from functools import partial
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -12,11 +13,10 @@ class Metrics:
     def __init__(self, community: ServedCommunity, jobs: Jobs) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        counter, histogram, gauge = (
-            partial(kind, namespace="reciproca", registry=self.registry) for kind in (Counter, Histogram, Gauge)
-        )
-        self._requests = counter("requests", "Requests answered.", ["route", "status"])
-        self._seconds = histogram("request_seconds", "Time spent answering.", ["route"])
+        ours: dict[str, Any] = {"namespace": "reciproca", "registry": self.registry}
+        self._requests = Counter("requests", "Requests answered.", ["route", "status"], **ours)
+        self._seconds = Histogram("request_seconds", "Time spent answering.", ["route"], **ours)
+        gauge = partial(Gauge, **ours)
         gauge("jobs_unfinished", "Jobs that are waiting or running.").set_function(jobs.unfinished)
         gauge("refitting", "1 while new models are being fitted.").set_function(lambda: community.is_refitting)
         gauge("models_ready_time_seconds", "When the models in use became ready.").set_function(

@@ -5,7 +5,8 @@ from functools import cache, wraps
 from typing import Annotated, Any, get_type_hints
 
 from flask import Response
-from flask_openapi3 import APIBlueprint, Tag
+from flask_openapi3.blueprint import APIBlueprint
+from flask_openapi3.models import Tag
 from pydantic import BaseModel, ConfigDict, Field
 
 from reciproca.api import problems
@@ -63,7 +64,7 @@ class Routes(APIBlueprint):
                 return Response(status=204) if result is None else result
 
             returned = get_type_hints(handler)["return"]
-            success = {204: None} if returned is type(None) else {status: returned}
+            success: dict[int | str, Any] = {204: None} if returned is type(None) else {status: returned}
             if files:
                 success = {status: {"content": {kind: {} for kind in files}}}
             view.audience = audience  # type: ignore[attr-defined]

@@ -75,8 +75,8 @@ class _Index(Model[_NoSettings]):
         def has(pattern: str) -> pl.Expr:
             return pl.all_horizontal(key.str.contains(pattern.format(w), literal=True) for w in typed.split("-"))
 
-        found = self.by_prominence.filter(has("{}"))
-        found = found.sort(key != f"-{typed}", ~has("-{}"), maintain_order=True)["person"].head(limit).to_list()
+        named = self.by_prominence.filter(has("{}"))
+        found = named.sort(key != f"-{typed}", ~has("-{}"), maintain_order=True)["person"].head(limit).to_list()
         if found or not typed:
             return found
         from rapidfuzz import fuzz, process

@@ -135,7 +135,7 @@ class Membership(Directory, Peers, People):
             .with_columns(
                 researcher_id=pl.lit(people["id"][person]),
                 researcher=pl.lit(people["name"][person]),
-                rank=pl.int_range(1, pl.len() + 1, dtype=own["rank"].dtype),
+                rank=pl.int_range(1, pl.len() + 1).cast(own["rank"].dtype),
             )
         )
 

@@ -48,6 +48,10 @@ class ServedCommunity(Community):
     Live events count at once, and are folded into a refit every `refit_every` seconds.
     """
 
+    ready_since: float
+    """When the models in use became ready."""
+    _serving: View
+
     def __init__(
         self,
         db: str | os.PathLike[str] | None = None,

@@ -177,10 +177,10 @@ def neighbourhood(path: ById, query: Reach) -> Network:
     """The person, first, and their closest co-authors. One's own also has those one is in touch with both ways."""
     person = anyone(path.id)
     is_own = is_operator() or person == caller().person
-    return Network(**community().neighbourhood(person, query.limit, with_contacts=is_own))
+    return Network.model_validate(community().neighbourhood(person, query.limit, with_contacts=is_own))
 
 
 @routes.on("GET", "/researchers/<path:id>/path", Role.MEMBER)
 def introduction_path(path: ById, query: Destination) -> Network:
     """The shortest chain of co-authors from oneself to someone, in order, or nothing. It may start with a contact."""
-    return Network(**community().introduction_path(oneself(path.id), anyone(query.to)))
+    return Network.model_validate(community().introduction_path(oneself(path.id), anyone(query.to)))
