@@ -42,15 +42,19 @@ class ContactNetwork:
 
         A mutual pair that is simultaneous or undated is an initial contact both ways.
         """
-        earliest = pl.when(~pl.col("time").has_nulls()).then(pl.col("time").min())
-        first = self.messages.group_by("sender", "recipient").agg(time=earliest)
-        replies = first.select(sender="recipient", recipient="sender", reply="time", answered=True)
-        return (
-            first.join(replies, on=["sender", "recipient"], how="left")
-            .filter((pl.col("time") <= pl.col("reply")).fill_null(True))
-            .select("sender", "recipient", "time", pl.col("answered").fill_null(False))
-            .sort("sender", "recipient")
-        )
+        senders, recipients = (self.messages[side].to_numpy().astype(np.int64) for side in ("sender", "recipient"))
+        times = self.messages["time"].fill_null(-np.inf).to_numpy()
+        # Sorted like this, a pair's messages one way are followed by those the other way.
+        size = self._wrote.shape[0]
+        ways = 2 * (np.minimum(senders, recipients) * size + np.maximum(senders, recipients)) + (senders > recipients)
+        order = pl.Series(ways).arg_sort().to_numpy()
+        starts = np.flatnonzero(np.diff(ways[order], prepend=-1))
+        first, earliest = order[starts], np.minimum.reduceat(times[order], starts)
+        reverse = (np.arange(len(first)) + 1 - 2 * (ways[first] & 1)).clip(0, len(first) - 1)
+        answered = ways[first[reverse]] == ways[first] ^ 1
+        is_reply = answered & (earliest > earliest[reverse]) & np.isfinite(earliest[reverse])
+        rows = self.messages.select("sender", "recipient")[first]
+        return rows.with_columns(time=pl.Series(earliest).replace(-np.inf, None), answered=answered).filter(~is_reply)
 
     @cached_property
     def sent(self) -> Sparse:

@@ -16,7 +16,7 @@ from reciproca.engine.model import Model, Settings
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress, silent
 
-PEOPLE_PER_BLOCK = 512
+PEOPLE_PER_BLOCK = 1024
 
 
 class PeerModel(Model[Settings], ABC):

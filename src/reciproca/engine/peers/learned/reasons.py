@@ -151,11 +151,10 @@ def _named(shared: Sparse, names: pl.Series, most: int) -> pl.Series:
 def _strongest(offers: list[Offer]) -> pl.Series:
     lifts = np.stack([lift * phrases.is_not_null().to_numpy() for lift, phrases in offers], axis=1)
     order = np.argsort(-lifts, axis=1, kind="stable")[:, :MOST_REASONS]
-    places = np.where(
-        np.take_along_axis(lifts, order, axis=1) > 0, order * len(lifts) + np.arange(len(lifts))[:, None], -1
-    )
-    phrases = pl.concat([phrases for _, phrases in offers], rechunk=True).gather(_or_null(places.ravel()))
-    return phrases.reshape((len(lifts), order.shape[1])).arr.to_list().list.drop_nulls()
+    places = order * len(lifts) + np.arange(len(lifts))[:, None]
+    phrases = pl.concat([phrases for _, phrases in offers], rechunk=True).gather(places.ravel())
+    raising = pl.Series((lifts > 0).sum(axis=1))
+    return phrases.reshape(order.shape).arr.to_list().list.head(pl.lit(raising))
 
 
 @kernel

@@ -24,7 +24,8 @@ class Candidates(NamedTuple):
     profile_bounds: Array
     vectors: Scores
     vector_bounds: Array
-    liveliness: Scores
+    preference: Scores
+    """Between two whom the walks reach equally, the livelier is shortlisted."""
     liveliest: Positions
 
     @classmethod
@@ -39,7 +40,7 @@ class Candidates(NamedTuple):
             evidence.profile_bounds,
             evidence.vectors,
             evidence.vector_bounds,
-            evidence.liveliness,
+            evidence.liveliness**0.25,
             np.argsort(-evidence.liveliness, kind="stable").astype(np.int32),
         )
 
@@ -56,7 +57,7 @@ def measure(
     pool: Candidates, askers: Askers, rows: Positions, requests: Positions, rules: Rules, shortlists: Positions
 ) -> Scores:
     """Measures × askers × slots: each walk, profile and vector. A shortlist of `NOBODY` is first filled in place."""
-    size, walks = len(pool.liveliness), len(pool.walk_bounds) - 1
+    size, walks = len(pool.preference), len(pool.walk_bounds) - 1
     measures = np.zeros((walks + len(pool.profile_bounds) + len(pool.vector_bounds) - 2, *shortlists.shape), np.float32)
     pool = pool._replace(liveliest=pool.liveliest[rules.allowed[pool.liveliest]])
     arrivals = np.zeros((size, walks), np.float32)
@@ -144,9 +145,9 @@ def _choose_voters(
 
 @kernel
 def _choose(pool: Candidates, request: int, rules: Rules, totals: Totals, count: int, shortlist: Positions) -> None:
-    sums, liveliness = totals.sums, pool.liveliness
+    sums, preference = totals.sums, pool.preference
     for person in totals.touched[:count]:
-        sums[person] *= np.sqrt(np.sqrt(liveliness[person])) * np.float32(1e3)
+        sums[person] *= preference[person]
     reached = largest(admitted_keys(rules, request, totals, count), int(len(shortlist) * (1 - LIVELY_SHARE)))
     taken = len(reached)
     unpack(reached, shortlist, np.empty(taken, np.float32))

@@ -122,9 +122,10 @@ def venues_of(snapshot: Snapshot) -> Sparse:
 def _shared_letters(snapshot: Snapshot, ages: Scores) -> Sparse:
     """People × letters that went to several at once."""
     contacts = snapshot.contacts.with_columns(weight=faded(ages[: snapshot.contacts.height], 0.4)).drop_nulls("time")
-    copies = contacts.filter(pl.struct("sender", "time").is_duplicated())
-    letter = copies.select(pl.struct("sender", "time").rank("dense") - 1).to_series()
-    return summed(copies["recipient"], letter, copies["weight"], (snapshot.size, letter.n_unique()))
+    letter = pl.struct("sender", "time").rle_id()
+    copies = contacts.filter(pl.col("time").is_duplicated()).sort("sender", "time", "recipient")
+    copies = copies.filter(letter.is_duplicated()).with_columns(letter=letter)
+    return summed(copies["recipient"], copies["letter"], copies["weight"], (snapshot.size, copies["letter"].n_unique()))
 
 
 def _damped(links: Sparse) -> Sparse:
