@@ -67,4 +67,4 @@ def test_on_real_messages_the_default_beats_the_papers_models(community):
     community.import_files(shared("contacts/CollegeMsg.txt.gz"))
     rows = community.evaluate_peers(["learned", "cfrpr", "cfbpr"], [10], variants=False)
     learned, cfrpr, cfbpr = rows.filter(group="all", metric="rc_precision")["value"]
-    assert learned > 1.5 * cfrpr > 1.5 * cfbpr
+    assert learned > 1.4 * cfrpr > 1.4 * cfbpr

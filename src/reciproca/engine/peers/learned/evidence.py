@@ -72,7 +72,6 @@ class Evidence(NamedTuple):
     """By person: a rough share of the meetings to come, for choosing shortlists."""
     is_newcomer: Mask
     """Has no paper, and is in touch with nobody."""
-    theme_centre: Scores
 
     @classmethod
     def of(cls, snapshot: Snapshot, reading: Reading | None, *, dated: bool) -> "Evidence":
@@ -91,7 +90,6 @@ class Evidence(NamedTuple):
         if dated:
             vectors |= zip(("lasting circle", "lasting side"), network_vectors(ties.lasting), strict=True)
         profiles = _record_profiles(snapshot, wrote)
-        centre = np.zeros(0, dtype=np.float32)
         if reading is not None:
             words = wrote @ reading.papers + reading.interests
             profiles = {"words": words, **profiles}
@@ -99,7 +97,7 @@ class Evidence(NamedTuple):
             own = unit_vectors(words @ reading.themes)
             around = unit_vectors(own + shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ own)
             centre = ratio(around.sum(axis=0), around.any(axis=1).sum())
-            vectors |= {"themes": centred(own, centre), "circle's themes": centred(around, centre)}
+            vectors |= {"themes": _centred(own, centre), "circle's themes": _centred(around, centre)}
         ballots = votes(snapshot, ties)
         onward = [*(walk.onward for walk in walks.values()), *ballots.values()]
         terms = [as_profile(matrix) for matrix in profiles.values()]
@@ -122,7 +120,6 @@ class Evidence(NamedTuple):
             standing=np.stack(list(standing.values()), dtype=np.float32),
             liveliness=liveliness,
             is_newcomer=newcomers,
-            theme_centre=centre,
         )
 
     def standing_in(self, name: str) -> Scores:
@@ -137,7 +134,7 @@ def as_profile(terms: Sparse) -> Sparse:
     return unit_rows(strongest_cells(terms, PROFILE_TERMS))
 
 
-def centred(themes: Scores, centre: Scores) -> Scores:
+def _centred(themes: Scores, centre: Scores) -> Scores:
     """Without what all texts have in common. Someone with no text stays at 0."""
     return unit_vectors((unit_vectors(themes) - centre) * themes.any(axis=1, keepdims=True))
 

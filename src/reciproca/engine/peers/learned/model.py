@@ -108,7 +108,7 @@ class Learned(PeerModel[LearnedSettings]):
 
     def _shortlist_for_text(self, text: str, k: int, rules: Rules) -> Measured:
         words = Reading.words_of(text, self.state)
-        return self._scorer.measure_newcomer(words, self.state.get("themes"), rules, max(self.settings.shortlist, k))
+        return self._scorer.measure_newcomer(words, rules, max(self.settings.shortlist, k))
 
     def _cut(self, measured: Measured, k: int) -> tuple[Ranking, Measured]:
         """The best k of each shortlist, with their signals."""
@@ -117,6 +117,8 @@ class Learned(PeerModel[LearnedSettings]):
         chances = np.exp(log_softmax(logits))
         chosen = measured.at(slots)
         scores = np.take_along_axis(chances, slots, axis=1) * (chosen.candidates != NOBODY)
+        if measured.profiles is not None and measured.profiles.nnz == 0:
+            scores[:] = 0  # a text without one known word is no evidence
         return Ranking(chosen.candidates, scores), chosen
 
     def _described(self, people: Positions, ranking: Ranking, chosen: Measured) -> pl.DataFrame:

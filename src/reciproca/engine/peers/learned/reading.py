@@ -39,7 +39,7 @@ class Reading(NamedTuple):
     def kept(self) -> State:
         """What a fitted model needs, to read a newcomer's text and to quote a paper."""
         papers = unit_rows(strongest_cells(self.papers, TERMS_KEPT_PER_PAPER))
-        return {"vocabulary": self.vocabulary, "themes": self.themes, "paper_words": papers}
+        return {"vocabulary": self.vocabulary, "paper_words": papers}
 
     @staticmethod
     def words_of(text: str, kept: State) -> Sparse | None:

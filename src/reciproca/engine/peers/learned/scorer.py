@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, Mask, Positions, Rows, Scores, Sparse, incidence, shares
 from reciproca.engine.eligibility import NOBODY, Rules
-from reciproca.engine.peers.learned.evidence import Evidence, as_profile, centred, keywords_of
+from reciproca.engine.peers.learned.evidence import Evidence, as_profile, keywords_of
 from reciproca.engine.peers.learned.pairs import pair_signals
 from reciproca.engine.peers.learned.shortlist import Askers, Candidates, measure
 from reciproca.engine.peers.learned.walks import TIE_WALKS
@@ -62,7 +62,7 @@ class Scorer:
         pairs = pair_signals(self.evidence, measures, people, candidates)
         return Measured(people, self.evidence.is_newcomer[people], None, candidates, pairs)
 
-    def measure_newcomer(self, words: Sparse | None, themes: Scores | None, rules: Rules, length: int) -> Measured:
+    def measure_newcomer(self, words: Sparse | None, rules: Rules, length: int) -> Measured:
         """A shortlist for someone whose only evidence is one row of words."""
         evidence = self.evidence
         out, profiles = (sp.csr_array((1, m.shape[1]), dtype=np.float32) for m in (evidence.out, evidence.profiles))
@@ -70,8 +70,6 @@ class Scorer:
         if words is not None:
             start = evidence.walk_bounds[evidence.walk_names.tolist().index("keywords")]
             out, profiles = _widened(shares(keywords_of(words)), start, out), _widened(as_profile(words), 0, profiles)
-            vector = centred(words @ themes, evidence.theme_centre)
-            vectors[:, -2 * vector.shape[1] :] = np.tile(vector, 2)  # their own themes are their circle's too
         newcomer, candidates = np.array([len(evidence.vectors)], np.int32), np.full((1, length), NOBODY, np.int32)
         askers = Askers(Rows.of(out), Rows.of(profiles), vectors)
         measures = measure(self._pool, askers, np.zeros(1, np.int32), newcomer, rules, candidates)

@@ -8,8 +8,8 @@ from reciproca.engine.arrays import Array, Positions, Rows, Scores
 from reciproca.engine.eligibility import NOBODY, Rules, admits, admitted_keys
 from reciproca.engine.kernels import Totals, kernel, largest, pack, row_of, unpack
 from reciproca.engine.peers.learned.evidence import Evidence
+from reciproca.engine.peers.learned.walks import VOTERS, reach
 
-VOTERS = 40
 LIVELY_SHARE = 0.25  # of a shortlist: the liveliest people, whether or not a walk reaches them
 
 
@@ -19,6 +19,7 @@ class Candidates(NamedTuple):
     onward: Rows
     walk_bounds: Array
     first_vote: int
+    voters: int
     voter_weights: Scores
     profiles: Rows
     profile_bounds: Array
@@ -35,6 +36,7 @@ class Candidates(NamedTuple):
             Rows.of(evidence.onward),
             evidence.walk_bounds,
             first_vote,
+            reach(VOTERS, len(evidence.liveliness)),
             evidence.voter_weights,
             Rows.of(evidence.profiles),
             evidence.profile_bounds,
@@ -79,7 +81,7 @@ def _walk(
     measures: Scores,
 ) -> None:
     bounds, walks = pool.walk_bounds, arrivals.shape[1]
-    voters, weights = np.empty(VOTERS, np.uint32), np.empty(VOTERS, np.float32)
+    voters, weights = np.empty(pool.voters, np.uint32), np.empty(pool.voters, np.float32)
     for i, request in enumerate(requests):
         betweens, chances = row_of(out, rows[i])
         count = start = found = 0

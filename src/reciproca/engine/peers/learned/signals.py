@@ -92,4 +92,4 @@ _OPPOSITES = [
 MIRRORS = dict(_OPPOSITES) | {other: one for one, other in _OPPOSITES}
 
 # History holds few examples of people with no record, so their weights are fixed.
-NEWCOMER_WEIGHTS = {"√words": 8.0, "themes": 2.0, "institution": 0.1}
+NEWCOMER_WEIGHTS = {"√words": 10.0, "institution": 0.1}

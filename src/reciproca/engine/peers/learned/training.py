@@ -22,7 +22,7 @@ from reciproca.engine.ranker import Examples, learn_weights, prior_weights
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress
 
-# Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first two.
+# Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first three.
 CUTS = (0.92, 0.8, 0.7, 0.96, 0.88, 0.84, 0.75, 0.65, 0.6)
 WINDOW = 0.12
 CONTACTS_STUDIED = 300_000
@@ -32,7 +32,7 @@ DISTINCT_CUTS = 4
 PEOPLE_PER_CUT = 2000
 PEOPLE_FOR_SCALE = 300
 SLOTS_KEPT = 48
-MOST_WEIGHT_PER_PERSON = 3
+MOST_WEIGHT_PER_PERSON = 6
 
 
 class Lesson(NamedTuple):
@@ -93,7 +93,7 @@ def training_windows(snapshot: Snapshot) -> list[tuple[float, float]]:
         cut, last = times[int(share * times.len())], int((share + WINDOW) * times.len())
         if cut > times[0]:
             windows.setdefault(cut, max(times[last], np.nextafter(cut, np.inf)) if last < times.len() else np.inf)
-    return list(windows.items())[: max(2, CONTACTS_STUDIED // times.len())]
+    return list(windows.items())[: max(3, CONTACTS_STUDIED // times.len())]
 
 
 def with_some_held_back(snapshot: Snapshot) -> Snapshot:

@@ -10,6 +10,7 @@ from reciproca.engine.arrays import (
     Sparse,
     incidence,
     row_counts,
+    scale_columns,
     scale_rows,
     shares,
     summed,
@@ -23,8 +24,14 @@ from reciproca.engine.snapshot import Snapshot
 FIRST_STEPS = 100
 SECOND_STEPS = 150
 VOTES = 100
+VOTERS = 40
 
 TIE_WALKS = ("lasting ties", "recent ties", "close co-authors")
+
+
+def reach(limit: int, people: int) -> int:
+    """A small community can afford to look further."""
+    return int(limit * np.clip(20_000 / people, 1, 3))
 
 
 class Walk(NamedTuple):
@@ -37,7 +44,8 @@ class Walk(NamedTuple):
     def through(cls, out: Sparse, onward: Sparse | None = None) -> "Walk":
         """Out to the go-betweens, and by default back along the same links."""
         onward = transposed(out) if onward is None else onward
-        return cls(shares(strongest_cells(out, FIRST_STEPS)), strongest_cells(_damped(onward), SECOND_STEPS))
+        first, second = (reach(limit, out.shape[0]) for limit in (FIRST_STEPS, SECOND_STEPS))
+        return cls(shares(strongest_cells(out, first)), strongest_cells(_damped(onward), second))
 
 
 class Ties(NamedTuple):
@@ -69,7 +77,8 @@ def network_walks(snapshot: Snapshot, ties: Ties, clock: Clock, ages: Scores) ->
         close = summed(pairs["sender"], pairs["recipient"], weights, (snapshot.size,) * 2)
         walks["close co-authors"] = Walk.through(close, close)
     if (letters := _shared_letters(snapshot, ages)).nnz:
-        walks["same letters"] = Walk.through(letters)
+        readers = transposed(letters)
+        walks["same letters"] = Walk.through(scale_columns(letters, row_counts(readers) ** -0.5), readers)
     return walks
 
 
@@ -88,7 +97,7 @@ def votes(snapshot: Snapshot, ties: Ties) -> dict[str, Sparse]:
         ballots = {"their lasting ties": ties.lasting}
     else:
         ballots = {"taste": network.sent * weights, "attraction": network.received * weights}
-    return {name: strongest_cells(_damped(links), VOTES) for name, links in ballots.items()}
+    return {name: strongest_cells(_damped(links), reach(VOTES, snapshot.size)) for name, links in ballots.items()}
 
 
 def record_walks(snapshot: Snapshot, clock: Clock, ties: Ties, wrote: Sparse) -> dict[str, Walk]:

@@ -11,7 +11,7 @@ from reciproca.engine.peers.learned.signals import MIRRORS, NEWCOMER_WEIGHTS, SI
 from reciproca.engine.ranker import lifts
 
 # For a newcomer, topics must lead: how active a candidate is only decides between close matches.
-NEWCOMER_STANDING = np.float32(0.25)
+NEWCOMER_STANDING = np.float32(0.5)
 NEWCOMERS_PER_LIST = 2
 EMPTY_SLOT = np.float32(-1e30)
 
