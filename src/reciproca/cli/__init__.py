@@ -1,5 +1,7 @@
 """The command line: parse, call the Python API, render. Heavy imports wait until a command runs."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -10,6 +12,9 @@ def main(arguments: list[str] | None = None) -> None:
     # uv installs no bytecode and container images often turn its cache off, which suits a server.
     # Here every command would then spend two seconds compiling numba and polars again.
     sys.dont_write_bytecode = False
+    # Those imports make a few hundred thousand lasting objects, which need no collecting now or at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from reciproca.cli.app import app
     from reciproca.cli.output import say
 
