@@ -28,7 +28,6 @@ from reciproca import Community
 CONNECTIONS = 40
 WRITES_PER_SECOND = 5
 MEMBERS = 5000
-LONGEST_REFIT = 240
 TOKEN = secrets.token_hex(16)
 
 
@@ -49,7 +48,13 @@ class Connection:
         return int(headers[9:12]), await self.reader.readexactly(int(re.search(rb"Length: (\d+)", headers)[1]))
 
 
+async def server_cpu_seconds(port):
+    _, metrics = await (await Connection().open(port)).call("GET", "/metrics")
+    return float(re.search(rb"\nprocess_cpu_seconds_total (\S+)", metrics)[1])
+
+
 async def measure(name, port, tokens, rate, is_over, written=None):
+    cpu = await server_cpu_seconds(port)
     people, latencies, errors, begun, sent = list(tokens), [], [], time.perf_counter(), 0
 
     async def read():
@@ -79,31 +84,32 @@ async def measure(name, port, tokens, rate, is_over, written=None):
 
     await asyncio.gather(write(), *(read() for _ in range(CONNECTIONS)))
     seconds = time.perf_counter() - begun
+    cpu = (await server_cpu_seconds(port) - cpu) / len(latencies) * 1000
     median, p99, worst = np.percentile(latencies, [50, 99, 100]) * 1000
     print(
         f"{name:<22} {seconds:4.0f} s {len(latencies) / seconds:6.0f} lists/s  p50 {median:5.1f} ms  "
-        f"p99 {p99:5.1f} ms  worst {worst:4.0f} ms  errors {len(errors)}",
+        f"p99 {p99:5.1f} ms  worst {worst:4.0f} ms  errors {len(errors)}  server CPU {cpu:.2f} ms/list",
         flush=True,
     )
 
 
-async def refit(port):
+async def refit(port, patience):
     connection, begun = await Connection().open(port), time.perf_counter()
     job = json.loads((await connection.call("POST", "/refits"))[1])
-    while job["state"] not in ("done", "failed") and time.perf_counter() - begun < LONGEST_REFIT:
+    while job["state"] not in ("done", "failed") and time.perf_counter() - begun < patience:
         await asyncio.sleep(1)
         job = json.loads((await connection.call("GET", f"/jobs/{job['id']}"))[1])
     return job["state"]
 
 
-async def run(port, tokens, rate, seconds):
+async def run(port, tokens, rate, seconds, patience):
     written = []
     await measure("as fast as possible", port, tokens, 0, lambda spent: spent > seconds / 2)
     await measure("at rest", port, tokens, rate, lambda spent: spent > seconds / 2)
     await measure("with writes", port, tokens, rate, lambda spent: spent > seconds, written)
-    refitting = asyncio.create_task(refit(port))
+    refitting = asyncio.create_task(refit(port, patience))
     await measure("with writes and refit", port, tokens, rate, lambda spent: refitting.done(), written)
-    print(f"The refit is {refitting.result()}.")
+    print(f"The refit is {refitting.result()}. The machine's load average is {os.getloadavg()[0]:.1f}.")
     return written
 
 
@@ -112,6 +118,7 @@ def main():
     parser.add_argument("db")
     parser.add_argument("--rate", type=float, default=500)
     parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--refit-seconds", type=float, default=120, help="how long to wait for the refit")
     parser.add_argument("--members", action="store_true", help=f"ask as {MEMBERS} members, each with their own link")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Community(shutil.copytree(given.db, Path(folder, "db"))) as community:
@@ -124,7 +131,7 @@ def main():
         with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"RECIPROCA_TOKEN": TOKEN}) as server:
             try:
                 port = next(int(found[1]) for line in server.stderr if (found := re.search(rb"\.1:(\d+)", line)))
-                written = asyncio.run(run(port, tokens, given.rate, given.seconds))
+                written = asyncio.run(run(port, tokens, given.rate, given.seconds, given.refit_seconds))
             finally:
                 server.terminate()
         stored = community.stats()["contacts"] - before

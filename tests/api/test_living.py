@@ -1,5 +1,6 @@
 """Writes count at once, never twice, and through a refit."""
 
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,21 +12,37 @@ ME = "researcher-001"
 PEOPLE = [f"researcher-{number:03}" for number in range(1, 31)]
 
 
-def test_lists_asked_for_together_are_those_of_the_python_api(site, community):
-    site.community.opt_out(PEOPLE[0])
+def test_lists_are_those_of_the_python_api_whatever_has_happened(site, community):
+    community.record_contact(PEOPLE[1], site.operator.peers(PEOPLE[1])[0])
+    community.record_decline(site.operator.peers(PEOPLE[2])[0], PEOPLE[2])
+    community.set_preferences(PEOPLE[3], interests="glacier")
     with ThreadPoolExecutor(16) as pool:
         asked = [(who, 3 + place % 2) for place, who in enumerate(PEOPLE * 2)]
         answers = list(pool.map(lambda a: site.operator("GET", f"/researchers/{a[0]}/peers?k={a[1]}"), asked))
     for (who, k), answer in zip(asked, answers, strict=True):
-        if who == PEOPLE[0]:
-            assert "opted out" in answer.json["detail"]
-            continue
         for row, expected in zip(answer.json["peers"], community.recommend(who, k).to_dicts(), strict=True):
             assert row.pop("reasons") == expected.pop("reasons")
             assert row == pytest.approx(expected, abs=1e-4)
     assert site.operator.peers(PEOPLE[1], model="cfrpr") == list(
         community.recommend(PEOPLE[1], model="cfrpr")["peer_id"]
     )
+
+
+def test_an_opt_out_and_a_return_show_in_everyones_next_list(community, generated, serve):
+    returning = community.recommend(ME)["peer_id"][0]
+    community.opt_out(returning)
+    community.fold_live_events()
+    operator = serve().operator
+
+    def everyones(but):
+        return "".join(operator("GET", f"/researchers/{who}/peers").text for who in PEOPLE if who != but)
+
+    go_between = re.search(r"co-author (Researcher \d+)", everyones(returning))[1]
+    leaving = community.opt_out(go_between)["id"][0]
+    assert go_between not in everyones(leaving)
+    assert "opted out" in operator("GET", f"/researchers/{leaving}/peers").json["detail"]
+    community.opt_out(returning, opted_out=False)
+    assert returning in operator.peers(ME)
 
 
 def test_search_finds_names_as_they_are_typed(community, serve):

@@ -94,13 +94,15 @@ def count_write() -> None:
 
 def anyone(who: str) -> str:
     """The id of the person meant. A member cannot find out whose an e-mail address is."""
-    return community().person_id(who, by_address=is_operator())
+    return community().person_id(who, for_member=not is_operator())
 
 
 def oneself(who: str) -> str:
     """The same, for what only that person and the operator may see or do."""
     if is_operator():
         return anyone(who)
+    if who == caller().person:
+        return who
     try:
         if (person := anyone(who)) == caller().person:
             return person

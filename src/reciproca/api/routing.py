@@ -32,7 +32,7 @@ class Given(BaseModel):
     @classmethod
     @cache
     def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:  # type: ignore[override]
-        """flask-openapi3 asks for this on every request, and making it costs more than a list of peers."""
+        """flask-openapi3 asks for this on every request, and making it would cost more than the answer."""
         return super().model_json_schema(*arguments, **options)
 
 

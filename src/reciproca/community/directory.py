@@ -17,7 +17,7 @@ from reciproca.engine.arrays import Array, Sparse, cell_rows, row_counts
 from reciproca.engine.model import Model, State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import NotFoundError
-from reciproca.loaders.identity.names import ADDRESS, folded
+from reciproca.loaders.identity.names import ADDRESS, ORCID, folded
 from reciproca.progress import Progress, silent
 
 Card = dict[str, Any]
@@ -89,10 +89,13 @@ class _Index(Model[_NoSettings]):
 class Directory(Database):
     """A *card* has id, name, institutions, paper_count, answer_count and topics."""
 
-    def person_id(self, who: str | int, *, by_address: bool = True) -> str:
-        """The id of the one person who has this id, ORCID or name. Unlike elsewhere, an error names nobody."""
+    def person_id(self, who: str | int, *, for_member: bool = False) -> str:
+        """The id of the one person meant. Unlike elsewhere, an error names nobody.
+
+        `for_member` accepts ids only: it is quick whatever is typed, and does not tell whose an address is.
+        """
         view = self._view()
-        return view.snapshot.people["id"][locate(view, who, by_address=by_address)]
+        return view.snapshot.people["id"][locate(view, who, for_member=for_member)]
 
     def card(self, who: str | int) -> Card:
         view = self._view()
@@ -107,12 +110,14 @@ class Directory(Database):
         stated = view.snapshot.people.select("orcid", "interests").row(row, named=True)
         return {**_cards(view, [row])[0], **stated, "papers": papers.to_dicts()}
 
-    def search_people(self, text: str, limit: int = 10, *, by_address: bool = True) -> list[Card]:
+    def search_people(self, text: str, limit: int = 10, *, for_member: bool = False) -> list[Card]:
         """Cards, quickly enough for every key that is typed. People with more papers and answers come first."""
         view, typed = self._view(), text.strip()
         rows = _index(view).matching(typed, limit)
-        if re.search(r"[\d@]", typed) and (by_address or "@" not in typed):
-            rows = [*exact_matches(view.snapshot, typed), *rows]
+        if orcid := re.search(ORCID, typed.upper()):
+            rows = [*(view.snapshot.people["orcid"] == orcid[0]).arg_true(), *rows]
+        if " " not in typed and (row := _by_id(view, typed, for_member)) is not None:
+            rows = [row, *rows]
         return _cards(view, list(dict.fromkeys(rows))[:limit])
 
     def neighbourhood(self, who: str | int, limit: int = 30, *, with_contacts: bool = False) -> dict[str, list[Card]]:
@@ -174,16 +179,23 @@ class Directory(Database):
         return veiled(value)
 
 
-def locate(view: View, who: str | int, *, by_address: bool = True) -> int:
+def locate(view: View, who: str | int, *, for_member: bool = False) -> int:
     """The row of the one person meant. A row without a name is that of someone who has just been forgotten."""
     text = str(who).strip()
-    if (row := _stand_ins(view)[1].get(text)) is not None:
+    if (row := _by_id(view, text, for_member)) is not None and (for_member or " " not in text):
         rows = [row]
     else:
-        rows = exact_matches(view.snapshot, text) if by_address or "@" not in text else []
+        rows = [] if for_member else exact_matches(view.snapshot, text)
     if len(rows) != 1 or view.snapshot.people["name"][rows[0]] is None:
         raise NotFoundError("Nobody has that id. Search by name to find a person's id.")
     return rows[0]
+
+
+def _by_id(view: View, text: str, for_member: bool) -> int | None:
+    if for_member and "@" in text:
+        return None
+    rows = view.derived("rows by id", lambda: dict(view.settled.aliases.select("alias", "person").iter_rows()))
+    return rows.get(text, _stand_ins(view)[1].get(text))
 
 
 def _stand_ins(view: View) -> tuple[dict[str, str], dict[str, int]]:

@@ -4,24 +4,20 @@ import logging
 import os
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from reciproca.community import Community
-from reciproca.community.batching import Batcher
 from reciproca.community.bridging import brought_up_to
 from reciproca.community.cache import Cache
 from reciproca.community.database import View, _settled_view
-from reciproca.community.directory import Card
-from reciproca.community.membership import has_new_interests
-from reciproca.community.peers import PeerFilters, SettingValues, _asker, _named, _rules, checked_length
+from reciproca.community.directory import Card, locate
+from reciproca.community.peers import PeerFilters, SettingValues, checked_length
+from reciproca.community.ready_lists import MOST_PEOPLE, ReadyLists
 from reciproca.community.sites import Site
 from reciproca.community.workers import Report, Worker, unreported
 from reciproca.engine.peers.registry import DEFAULT_MODEL
@@ -69,14 +65,13 @@ class ServedCommunity(Community):
         with Community(self._address, progress=progress) as first:
             while not self._adopt(_prepare(self._in_use, first)):
                 pass
-        self._lists = Batcher(self._peer_lists)
         self._tending = threading.Thread(target=self._tend, name="refits", daemon=True)
         self._tending.start()
 
     def close(self) -> None:
         self._stopping.set()
-        for part in (self._lists, self._fitter, self._jobs, self._queries):
-            part.close()
+        for worker in (self._fitter, self._jobs, self._queries):
+            worker.close()
         self._tending.join()
         super().close()
 
@@ -89,9 +84,10 @@ class ServedCommunity(Community):
         self._view()
 
     def peer_list(self, who: str, k: int, model: str | None = None, **filters: Unpack[PeerFilters]) -> list[Card]:
-        """The rows of `recommend`. Plain lists that are asked for at the same time are made together."""
-        is_plain = model in (None, DEFAULT_MODEL) and not any(filters.values())
-        if is_plain and (rows := self._lists((who, checked_length(k)))) is not None:
+        """The rows of `recommend`. The usual list is most often ready made."""
+        view = self._view()
+        ready = _ready_lists(view, self) if model in (None, DEFAULT_MODEL) and not any(filters.values()) else None
+        if ready is not None and (rows := ready.of(view, locate(view, who), checked_length(k))) is not None:
             return rows
         return self.recommend(who, k, model, **filters).to_dicts()
 
@@ -136,27 +132,6 @@ class ServedCommunity(Community):
         self._in_use.add(("experts", model.name))
         return model
 
-    def _peer_lists(self, requests: Sequence[tuple[str, int]]) -> list[list[Card] | Exception | None]:
-        """None for someone whose list needs more than the model."""
-        view = self._view()
-        replies: list[Any] = [None] * len(requests)
-        asked: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for place, (who, k) in enumerate(requests):
-            try:
-                if not has_new_interests(view, person := _asker(view, who)):
-                    asked[k].append((place, person))
-            except InputError as error:
-                replies[place] = error
-        for k, askers in asked.items():
-            people = np.unique([person for _, person in askers])
-            rows = self._peer_model(view, None, None).suggest(people, k, _rules(view, {}))
-            lists = defaultdict(list)
-            for person, row in zip(rows["person"].to_list(), _named(view, rows).to_dicts(), strict=True):
-                lists[person].append(row)
-            for place, person in askers:
-                replies[place] = lists[person]
-        return replies
-
     def _tend(self) -> None:
         published = None
         while not self._stopping.wait(SECONDS_BETWEEN_LOOKS):
@@ -193,7 +168,7 @@ class ServedCommunity(Community):
         if (view := _settled_view(store, head)) is None:
             return False
         view = replace(view, cache=_ReadOnlyCache(store.cache_folder, head))
-        _warm(view, set(self._in_use), self._address, silent)
+        _warm(view, set(self._in_use), self)
         view = brought_up_to(store, view, store.head())
         with self._catching_up:
             self._serving, self.ready_since = view, time.time()
@@ -208,25 +183,33 @@ class _ReadOnlyCache(Cache):
 
 
 class _Pinned(Community):
-    view: View
+    def __init__(self, view: View, community: Community) -> None:
+        super().__init__(community._address, progress=community._progress)
+        self._pinned = view
 
     def _view(self) -> View:
-        return self.view
+        return self._pinned
+
+
+def _ready_lists(view: View, community: Community) -> ReadyLists | None:
+    def made() -> ReadyLists:
+        settled = replace(view, head=replace(view.head, revision=view.head.settled), snapshot=view.settled)
+        return ReadyLists(view, _Pinned(settled, community).recommend_all)
+
+    return view.derived("ready lists", made) if 0 < view.settled.size <= MOST_PEOPLE else None
 
 
 def _prepare(models: ModelNames, community: Community) -> Head:
     """Put the snapshot and the models in the cache."""
     view = community._view()
-    _warm(view, models, community._address, community._progress)
+    _warm(view, models, community)
     return view.head
 
 
-def _warm(view: View, models: ModelNames, address: str, progress: Progress) -> None:
+def _warm(view: View, models: ModelNames, community: Community) -> None:
     """Ask one of everything, so that no reader is the first."""
-    pinned = _Pinned(address, progress=progress)
-    pinned.view = view
-    people = view.snapshot.people
-    questions: list[Callable[[], object]] = [partial(pinned.search_people, "a")]
+    pinned, people = _Pinned(view, community), view.snapshot.people
+    questions: list[Callable[[], object]] = [partial(pinned.search_people, "a"), partial(_ready_lists, view, community)]
     for kind, name in models:
         if kind == "peers":
             willing = people.remove("opted_out")["id"].head(1)

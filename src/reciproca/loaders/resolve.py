@@ -13,6 +13,7 @@ from reciproca.loaders.identity.people import Identities, identify_people
 from reciproca.loaders.resolve_posts import resolve_posts, with_live_posts, with_site_users
 
 _MESSAGE_TABLES = ("contacts", "declines")
+_FEW_ROWS = 1000
 
 
 def resolve(facts: Facts) -> Snapshot:
@@ -71,6 +72,9 @@ def _located(rows: pl.DataFrame, aliases: pl.DataFrame) -> pl.DataFrame:
     A live event may concern someone whom this snapshot lacks, if an import came between. It waits for the next one.
     """
     people = pl.selectors.by_name(PERSON_COLUMNS, require_all=False)
+    if rows.height <= _FEW_ROWS < aliases.height:  # spares hashing every alias
+        places = aliases["alias"].search_sorted(pl.concat(rows.select(people).get_columns()).drop_nulls())
+        aliases = aliases[places.clip(upper_bound=aliases.height - 1).unique()]
     located = people.replace_strict(aliases["alias"], aliases["person"], default=None, return_dtype=pl.Int32)
     return rows.with_columns(located).drop_nulls(people)
 

@@ -142,7 +142,7 @@ class Destination(Given):
 @routes.on("GET", "/researchers", Role.MEMBER)
 def search(query: Search) -> People:
     """Search as you type."""
-    found = community().search_people(query.q, query.limit, by_address=is_operator())
+    found = community().search_people(query.q, query.limit, for_member=not is_operator())
     return People.model_validate({"researchers": found})
 
 
