@@ -93,7 +93,8 @@ class Participants:
     def may_be(self) -> Sparse:
         """People × people: each is themselves, and perhaps a namesake."""
         everyone = np.arange(self.snapshot.size)
-        return incidence(*(np.r_[everyone, side] for side in self.possible), (len(everyone),) * 2)
+        people, others = (np.r_[everyone, side] for side in self.possible)
+        return incidence(people, others, (len(everyone),) * 2)
 
     def limits(self, most: Array | int) -> Array:
         """By row: their own capacity if that is lower, and 0 if they have opted out."""

@@ -14,7 +14,8 @@ from reciproca.engine.matching.pricing import best_assignment
 MOST_TABLE_CELLS = 9_000_000
 """Up to here every pair is scored. Beyond, each person brings their likeliest partners."""
 MOST_LEFTOVER_CELLS = 40_000
-LIKELIEST = 10
+LIKELIEST = 14
+SHARE_PER_ROUND = 0.5
 MOST_ROUNDS = 30
 
 
@@ -33,22 +34,19 @@ def match(fit: PairScores, capacity: Array, is_mentor: Mask | None = None) -> tu
     rows, columns = map(_rows, _sides(capacity, is_mentor))
     if not (len(rows) and len(columns)):
         return NO_EDGES, 0
-    if len(rows) * len(columns) <= MOST_TABLE_CELLS:
-        table = _table(fit, rows, columns)
-        if is_mentor is None:
-            edges, chosen, bound = pairs_in_table(table, capacity[rows])
-        else:
-            places = (Places.of(capacity[side], 1) for side in (rows, columns))
-            edges, chosen, bound = best_assignment(table.__getitem__, *places)
-        return Edges(rows[edges.left], columns[edges.right], edges.scores).at(chosen), bound
-    edges = _candidates(fit, capacity, is_mentor)
-    pairs, bound = _best_among(edges, capacity, is_mentor)
-    # Those who still have room may never have been scored with each other.
+    if is_whole := len(rows) * len(columns) <= MOST_TABLE_CELLS:
+        pairs, bound = _best_in_table(fit, rows, columns, capacity, is_mentor)
+    else:
+        pairs, bound = _best_among(_candidates(fit, capacity, is_mentor), capacity, is_mentor)
+    # The solver may never have seen the pairs among those who still have room.
     room = capacity - pairs.degrees(len(capacity))
-    more = _candidates(fit, room, is_mentor).without(edges)
-    best = np.zeros(len(capacity))
-    np.maximum.at(best, np.r_[more.left, more.right], np.tile(more.scores, 2))
-    return Edges.joined(pairs, _best_among(more, room, is_mentor)[0]), bound + float(best @ capacity) / 2
+    more = _candidates(fit, room, is_mentor).without(pairs)
+    if not is_whole:
+        best = np.zeros(len(capacity))
+        np.maximum.at(best, np.r_[more.left, more.right], np.tile(more.scores, 2))
+        bound += float(best @ capacity) / 2
+    pairs = Edges.joined(pairs, _best_among(more, room, is_mentor)[0])
+    return pairs, max(bound, pairs.total)
 
 
 def eligible(rules: Rules, rows: Positions, columns: Positions) -> Mask:
@@ -61,8 +59,15 @@ def _rows(chosen: Mask) -> Positions:
     return np.flatnonzero(chosen).astype(np.int32)
 
 
-def _table(fit: PairScores, rows: Positions, columns: Positions) -> Scores:
-    return np.where(eligible(fit.rules, rows, columns), fit.table(rows, columns), np.float32(-np.inf))
+def _best_in_table(
+    fit: PairScores, rows: Positions, columns: Positions, capacity: Array, is_mentor: Mask | None
+) -> tuple[Edges, float]:
+    table = np.where(eligible(fit.rules, rows, columns), fit.table(rows, columns), np.float32(-np.inf))
+    if is_mentor is None:
+        edges, chosen, bound = pairs_in_table(table, capacity[rows])
+    else:
+        edges, chosen, bound = best_assignment(table.__getitem__, *(Places.of(capacity[s], 1) for s in (rows, columns)))
+    return Edges(rows[edges.left], columns[edges.right], edges.scores).at(chosen), bound
 
 
 def _sides(room: Array, is_mentor: Mask | None) -> tuple[Mask, Mask]:
@@ -78,7 +83,10 @@ def _best_among(edges: Edges, capacity: Array, is_mentor: Mask | None) -> tuple[
 
 
 def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edges:
-    """Everyone's likeliest partners are much the same few, so those whom a greedy trial leaves over ask again."""
+    """Everyone's likeliest partners are much the same few, and most people cannot have them.
+
+    So a greedy trial fills half the places, those left over ask again among themselves, and so on.
+    """
     room, edges = capacity.copy(), NO_EDGES
     for _ in range(MOST_ROUNDS):
         left, right = _sides(room, is_mentor)
@@ -96,7 +104,8 @@ def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edg
         edges = Edges.joined(edges, found)
         if is_last:
             break
-        _take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room)
+        most = int(SHARE_PER_ROUND * min(room[left].sum(), room[right].sum()) / (2 if is_mentor is None else 1)) + 1
+        _take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room, most)
     return edges
 
 
@@ -107,11 +116,12 @@ def _asked(fit: PairScores, askers: Mask, among: Mask, k: int) -> Edges:
 
 
 @kernel
-def _take_greedily(left: Positions, right: Positions, room: Array) -> None:
+def _take_greedily(left: Positions, right: Positions, room: Array, most: int) -> None:
     for i in range(len(left)):
-        if room[left[i]] > 0 and room[right[i]] > 0:
+        if most and room[left[i]] > 0 and room[right[i]] > 0:
             room[left[i]] -= 1
             room[right[i]] -= 1
+            most -= 1
 
 
 @kernel
