@@ -55,7 +55,7 @@ def as_export(community, papers, slots):
     """As a reader of PubMed stores them: names and affiliations, without ids."""
     nothing = pl.lit(None, pl.String)
     lists = slots.group_by("id").agg(
-        authors=pl.struct(person=nothing, name="name", orcid=nothing, affiliation="affiliation")
+        authors=pl.struct(person=nothing, name="name", orcid=nothing, affiliation="affiliation", email=nothing)
     )
     rows = papers.select("id", "title", "year", source=pl.lit("export")).join(lists, on="id")
     community._store(create=True).append([{"papers": rows}])

@@ -38,6 +38,7 @@ def generated(size):
         name=pl.format("{}, {}", "surname", given),
         orcid=nothing,
         affiliation="Department of Physics, University of " + pl.lit(words(group % (size // 100))),
+        email=nothing,
     )
     papers = slots.with_columns(author=author).group_by("paper").agg(authors="author")
     papers = papers.select("authors", id=pl.format("wos:{}", "paper"), title=pl.lit("A title"), source=pl.lit("export"))

@@ -13,7 +13,7 @@ def scopus(name, number, **more):
 
 @pytest.fixture
 def chens(library):
-    library.add(("1", ["Wei Chen", "Zoe Love"]), ("2", ["Wei Chen"]), ("3", ["Wei Chen"], {"doi": "10.1/c"}))
+    library.add(("1", ["Wei Chen", "Zoe Love"]), ("2", ["Wei Chen"]), ("3", ["Wei Chen"], {"doi": "10.1000/c"}))
     return library
 
 
@@ -130,7 +130,7 @@ def test_an_opt_out_survives_merges_and_splits(chens):
     community.merge_people("Zoe Love", "Wei Chen")
     assert chens.opted_out() == ["zoe-love"]
     community.split_person("zoe-love")
-    community.split_person("wei-chen", papers=["https://doi.org/10.1/C"])
+    community.split_person("wei-chen", papers=["https://doi.org/10.1000/C"])
     assert chens.opted_out() == ["wei-chen", "wei-chen.2", "zoe-love"]
 
 
@@ -165,6 +165,8 @@ def test_forget_leaves_no_trace_and_no_import_restores_it(cli, community, db, wr
             "2,More,A. Lovelace;Alan Turing,\n",
         ),
         write("log.csv", "source,target\nE4711,E2\nE2,countess@example.org\nada lovelace,Zoe Love\nZoe Love,E2\n"),
+        write("grants.csv", "holder,level,title\nAda Lovelace;Alan Turing,national,Engines\n"),
+        write("conflicts.csv", "first,second,reason\nE2,E4711,Lovelace's pupil\n"),
     ]
     cli("import", *files)
     cli("people", "opt-out", "E4711")
@@ -175,14 +177,14 @@ def test_forget_leaves_no_trace_and_no_import_restores_it(cli, community, db, wr
     stored = b"".join(path.read_bytes() for path in db.rglob("*") if path.is_file()).lower()
     assert [word for word in (b"lovelace", b"countess", b"e4711", b"ockham", ORCID.encode()) if word in stored] == []
     stats = community.stats()
-    assert [stats[kind] for kind in ("researchers", "papers", "authorships", "contacts")] == [3, 2, 2, 1]
+    assert [stats[kind] for kind in ("researchers", "papers", "authorships", "contacts", "grants")] == [3, 2, 2, 1, 1]
 
 
 def test_forget_recognises_the_same_paper_from_another_source(library):
-    library.add(("wos:1", ["Love, Z.", "Alan Turing"], {"doi": "10.1/a"}))
+    library.add(("wos:1", ["Love, Z.", "Alan Turing"], {"doi": "10.1000/a"}))
     library.community.forget_person("Love, Z.")
     zoe = scopus("Love, Zoe", 1)
-    library.add(("pmid:1", [zoe, "Alan Turing"], {"doi": "10.1/a"}), ("pmid:2", [zoe]), source="other")
+    library.add(("pmid:1", [zoe, "Alan Turing"], {"doi": "10.1000/a"}), ("pmid:2", [zoe]), source="other")
     assert library.snapshot.people["name"].to_list() == ["Alan Turing"]
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from reciproca import AmbiguousError
 from reciproca.community.lookup import find_person
 from reciproca.graph_schema.facts import TABLES
+from reciproca.loaders.identity.names import with_name_parts
 from reciproca.loaders.resolve import resolve
 
 ORCID, OTHER_ORCID = "0000-0002-1825-0097", "0000-0001-5109-3700"
@@ -70,6 +71,22 @@ def test_an_own_table_has_one_person_for_a_string_and_shows_it_as_written(librar
     library.table("log", source_id=["grace hopper"], target=["Love, Z."])
     assert library.snapshot.people["name"].to_list() == ["Hopper, Grace", "Love, Z."]
     assert library.papers_of("love") == [["1", "2"]]
+
+
+@pytest.mark.parametrize(("rival", "expected"), [("Bo Love", [["1", "2", "3"]]), ("Zack Love", [["1"], ["2", "3"]])])
+def test_recurring_initials_in_an_own_table_join_only_the_one_name_that_fits(library, rival, expected):
+    authors = ["Zoe Love;Alan Turing", "Z. Love;Alan Turing", "Z. Love", rival]
+    library.table("own", id=list("1234"), title=list("ABCD"), authors=authors)
+    assert library.papers_of("love") == [*expected, ["4"]]
+
+
+@given(st.lists(st.from_regex(r"(Dr|Sir|Van|De|[A-Z][a-z]{1,4}) (Jr|Iii|Van|[A-Z][a-z]{1,4})", fullmatch=True)))
+@settings(max_examples=10)
+def test_plain_names_have_the_same_parts_as_their_other_spellings(names):
+    def parts(spellings):
+        return with_name_parts(pl.DataFrame({"name": spellings}, {"name": pl.String})).drop("name")
+
+    assert parts(names).equals(parts([name.replace(" ", "  ") if " Jr" not in name else name for name in names]))
 
 
 def test_site_users_are_joined_to_nobody(library):
@@ -150,7 +167,7 @@ AUTHORS = st.fixed_dictionaries(
 RECORDS = st.fixed_dictionaries(
     {
         "id": st.sampled_from(["wos:1", "wos:2", "wos:3", "pmid:1"]),
-        "doi": st.sampled_from([None, None, "10.1/a"]),
+        "doi": st.sampled_from([None, None, "10.1000/a"]),
         "title": st.sampled_from("AB"),
         "authors": st.lists(AUTHORS, max_size=4),
     }

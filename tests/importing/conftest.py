@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -29,8 +30,9 @@ class Reading:
         (paper,) = self["papers"]
         return paper
 
-    def authors(self, field="name"):
-        return [author[field] for paper in self["papers"] for author in paper["authors"] or []]
+    def authors(self, *fields):
+        pick = itemgetter(*fields or ["name"])
+        return [pick(author) for paper in self["papers"] for author in paper["authors"] or []]
 
     @property
     def problems(self):

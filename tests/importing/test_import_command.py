@@ -173,6 +173,15 @@ def test_every_sheet_of_a_workbook_is_read(cli, read, tmp_path):
     assert "'About' is not a known table" in cli("import", path).err
 
 
+def test_error_cells_are_reported(cli, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "staff.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["name", "Ada"])
+        sheet.write(0, 1, "department")
+        sheet.write_formula(1, 1, "=#REF!", None, "#REF!")
+    assert "sheet 1: errors such as #REF! were read as empty cells, in B2" in cli("import", path).err
+
+
 def test_a_stray_cell_cannot_fill_the_memory(cli, tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "stray.xlsx") as book:
         sheet = book.add_worksheet()

@@ -165,3 +165,25 @@ def test_any_title_survives_any_separator(read, texts, separator):
         [("title", "authors"), *((t, "A") for t in titles)]
     )
     assert read(file.getvalue()).values("papers", "title") == [" ".join(title.split()) for title in titles]
+
+
+@pytest.mark.parametrize("period", ["2015,2020", "01/09/2015,", "Sep-15,present", ","])
+def test_from_and_to_beside_a_name_may_be_dates(read, period):
+    found = read(f"Name,From,To,Department\nAda Lovelace,{period},Physics\n")
+    assert found.values("people", "name", "department") == [("Ada Lovelace", "Physics")]
+    assert found.reports[0].notes == ["columns not used: from, to"]
+
+
+def test_from_and_to_beside_a_name_may_be_people(read):
+    assert read("Name,From,To\nKick-off,Ada,Zoë\n").values("contacts", "sender", "recipient") == [("Ada", "Zoë")]
+
+
+def test_ids_that_are_made_from_content_never_change(read):
+    """They are stored, so a change would double every such record at its next import."""
+    papers = "title,authors,year\nNotes,Ada Lovelace,1843\nŒuvres: Straße & O’Neil_2 (ﬁn),Zoë Løve;李 明,\n"
+    assert read(papers).values("papers", "id") == ["paper-51e3c91276aa547b", "paper-4bf9f8beae31c810"]
+    assert (
+        read("@article{a, title={Notes}, author={Lovelace, Ada}, year=1843, journal={Memoirs}}").paper["id"]
+        == "paper-9a42b0ac1b3181fb"
+    )
+    assert read("holder,level,year\nAda Lovelace,national,1843\n").values("grants", "id") == ["grant-784ae3eae856eae2"]

@@ -120,7 +120,7 @@ def test_pubmed_text(read):
         f"AU  - Turing AM\nAUID- ORCID: {ORCID}\nAD  - Manchester,\n      UK.\nAD  - Cambridge\nCN  - A Consortium\n"
         "FED - Editor, An\nED  - Editor A\nAD  - Elsewhere\nAID - 10.1000/X [doi]\n"
     )
-    assert [tuple(author.values()) for author in found.paper["authors"]] == [
+    assert found.authors("person", "name", "orcid", "affiliation") == [
         (None, "Lovelace, A.K.", None, "London"),
         (None, "Turing, Alan M", ORCID, "Manchester, UK; Cambridge"),
     ]
@@ -141,7 +141,7 @@ def test_scopus_dialects(read, authors, with_affiliations):
         f'"{authors}",1;2;3;,T,"Oxford, UK; Yale, USA","{with_affiliations}",[No abstract available],Article,2-s2.0-5\n'
         "[No author name available],[No author id available],Proceedings,,,,Conference Review,2-s2.0-6\n"
     )
-    assert [tuple(author.values()) for author in found.paper["authors"]] == [
+    assert found.authors("person", "name", "orcid", "affiliation") == [
         ("scopus:1", "Wu, A.", None, "Yale, USA; Oxford, UK"),
         ("scopus:2", "de Vries, B.C.", None, None),
         ("scopus:3", "Wu, C.", None, "Oxford, UK"),
@@ -164,7 +164,7 @@ def test_web_of_science_gives_each_detail_to_its_own_author(read, header):
         f"Wang, Y./A-1-2008; Ito, Masao/B-2-2009\t"
         f", Nobody/0000-0001-5109-3700; wang, yan/{ORCID}\tWOS:000000000000001\n"
     )
-    assert [tuple(author.values()) for author in found.paper["authors"]] == [
+    assert found.authors("person", "name", "orcid", "affiliation") == [
         (None, "Wang, Yi", None, None),
         (None, "Wang, Yan", ORCID, "Kyoto Univ, Japan"),
         ("researcherid:B-2-2009", "Ito, M.", None, "Kyoto Univ, Japan; RIKEN, Japan"),

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 TEXT, INTEGER, SECONDS, FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 TEXTS = pl.List(TEXT)
-AUTHOR = pl.Struct({"person": TEXT, "name": TEXT, "orcid": TEXT, "affiliation": TEXT})
+AUTHOR = pl.Struct({"person": TEXT, "name": TEXT, "orcid": TEXT, "affiliation": TEXT, "email": TEXT})
 
 # A column with one of these names, in any table, holds a reference to a person.
 PERSON_COLUMNS = ("person", "sender", "recipient", "first", "second")

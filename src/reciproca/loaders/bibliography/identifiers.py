@@ -14,6 +14,9 @@ _SOURCE_IDS = {
     "openalex": re.compile(r"openalex\.org/(W\d+)"),
     "pmid": re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/|MEDLINE:|PMID: ?)(\d+)"),
 }
+_ESCAPED_IN_LINKS = {"%2f": "/", "%28": "(", "%29": ")", "%3c": "<", "%3e": ">", "%3a": ":", "%3b": ";"}
+
+CONTENT_ID = r"^paper-[0-9a-f]{16}$"
 
 
 def source_ids(*texts: str | None) -> list[str]:
@@ -28,10 +31,9 @@ def numeric_id(prefix: str, text: str | None) -> str | None:
 
 
 def bare_doi(text: pl.Expr) -> pl.Expr:
-    decoded = text.str.to_lowercase().str.replace_many(
-        {"%2f": "/", "%28": "(", "%29": ")", "%3c": "<", "%3e": ">", "%3a": ":", "%3b": ";"}
-    )
-    return decoded.str.extract(r"\b(10\.\d{4,9}(?:\.\d+)*/\S+)").str.strip_chars_end(".,;")
+    """The first DOI in a text or a link, in lower case."""
+    doi = text.str.extract(r"(?-u:\b)(10\.[0-9]{4,9}(?:\.[0-9]+)*(?:/|%2[Ff])\S+)").str.to_lowercase()
+    return doi.str.replace_many(_ESCAPED_IN_LINKS).str.strip_chars_end(".,;")
 
 
 def bare_orcid(text: pl.Expr) -> pl.Expr:
@@ -42,6 +44,11 @@ def bare_orcid(text: pl.Expr) -> pl.Expr:
 def content_ids(rows: pl.DataFrame, *content: pl.Expr | str) -> pl.Series:
     """For rows with neither `id` nor `doi`: the same content gives the same id in any file."""
     joined = pl.concat_str(*content, separator=" ", ignore_nulls=True)
-    texts = rows.select(folded(pl.when(pl.col("id").is_null() & pl.col("doi").is_null()).then(joined))).to_series()
-    digests = [None if text is None else hashlib.blake2b(text.encode(), digest_size=8).hexdigest() for text in texts]
-    return "paper-" + pl.Series(digests, dtype=pl.String)
+    texts = rows.select(folded(pl.when(pl.col("id").is_null() & pl.col("doi").is_null()).then(joined)))
+    return "paper-" + digests(texts.to_series())
+
+
+def digests(texts: pl.Series, size: int = 8) -> pl.Series:
+    """For ids that are stored. Unlike polars' own hash, these never change, and they keep no name readable."""
+    hashed = [None if t is None else hashlib.blake2b(t.encode(), digest_size=size).hexdigest() for t in texts.to_list()]
+    return pl.Series(hashed, dtype=pl.String)

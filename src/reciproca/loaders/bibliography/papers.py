@@ -12,6 +12,7 @@ import polars as pl
 from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.loaders.bibliography.identifiers import bare_doi, bare_orcid, content_ids
 from reciproca.loaders.files import FileReport
+from reciproca.loaders.identity.names import ADDRESS, folded, with_name_parts, without_addresses
 from reciproca.loaders.tables.sheet import Sheet, tidy, year_in
 
 RECORDS_PER_CHUNK = 5_000
@@ -24,8 +25,6 @@ _INLINE_TAG = re.compile(
     re.IGNORECASE,
 )
 _BLOCK_TAG = re.compile(r"</?(?:jats:\w+|p|br|div|h\d|sec|title)(?: [\w:-]+=[^<>]*)? ?/?>|#(?:TAB|[RN])#")
-# Addresses are for the operator only, and affiliations and abstracts are shown to everyone.
-_EMAIL = r"(?i)((electronic address|e-?mail( address)?)\s*:?\s*)?<?[\w.+%'{},-]+@[\w-]+(\.[\w-]+)+>?\.?"
 
 Record = TypeVar("Record")
 
@@ -103,10 +102,6 @@ def plain(text: str | None) -> str | None:
     return text.strip() or None
 
 
-def without_emails(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(_EMAIL, "")
-
-
 def _frames(
     records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
 ) -> Iterator[pl.DataFrame]:
@@ -155,33 +150,62 @@ def _row(paper: Paper) -> dict[str, Any]:
 
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    def gathered(name: str, schema: Sequence[str], value: pl.Expr) -> pl.Series:
-        """A column of lists, built flat, which is several times faster."""
+    def flat(name: str, *schema: str) -> pl.DataFrame:
+        """The entries of a column of lists, each with its `row`. Lists are several times slower to build."""
         entries = [entry for row in rows for entry in row[name]]
         columns = list(zip(*entries, strict=True)) if len(schema) > 1 and entries else [entries] * len(schema)
-        flat = pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=dict.fromkeys(schema, pl.String))
-        owners = pl.Series([place for place, row in enumerate(rows) for _ in row[name]], dtype=pl.Int64)
-        lists = flat.select(value.alias(name), owner=owners).group_by("owner").agg(name)
-        return pl.select(owner=pl.int_range(len(rows))).join(lists, on="owner", how="left", maintain_order="left")[name]
+        values = pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=dict.fromkeys(schema, pl.String))
+        return values.with_columns(row=pl.Series([n for n, row in enumerate(rows) for _ in row[name]], dtype=pl.Int64))
+
+    def gathered(entries: pl.DataFrame, value: pl.Expr) -> pl.Series:
+        lists = entries.select("row", value=value).group_by("row").agg("value")
+        return pl.select(row=pl.int_range(len(rows))).join(lists, on="row", how="left", maintain_order="left")["value"]
 
     texts = ("id", "title", "abstract", "year", "venue", "doi")
-    affiliation = without_emails(pl.col("affiliation")).str.replace_all(r"[\s.,;]*;[\s.,;]*", "; ")
+    affiliation = without_addresses(pl.col("affiliation")).str.replace_all(r"[\s.,;]*;[\s.,;]*", "; ")
     author = pl.struct(
         "person",
         tidy(pl.col("name")),
         bare_orcid(pl.col("orcid")),
         tidy(affiliation.str.strip_chars(" \n\t.,;")),
+        "email",
     )
     papers = pl.DataFrame({name: [row[name] for row in rows] for name in texts}, schema=dict.fromkeys(texts, pl.String))
     papers = papers.with_columns(
         tidy(pl.col("title", "venue")),
-        tidy(without_emails(pl.col("abstract"))),
+        tidy(without_addresses(pl.col("abstract"))),
         year_in(pl.col("year")),
         bare_doi(pl.col("doi")),
-        gathered("authors", ("person", "name", "orcid", "affiliation"), author),
-        gathered("other_ids", ("text",), pl.col("text")),
-        gathered("references", ("text",), tidy(pl.col("text"))),
+        authors=gathered(_with_emails(flat("authors", "person", "name", "orcid", "affiliation")), author),
+        other_ids=gathered(flat("other_ids", "text"), pl.col("text")),
+        references=gathered(flat("references", "text"), tidy(pl.col("text"))),
     )
     names = pl.col("authors").list.eval(pl.element().struct.field("name")).list.join(" ")
     content = content_ids(papers, "title", "year", names, "venue")
     return papers.with_columns(id=pl.coalesce("id", "doi", content)).select(list(TABLES["papers"].columns))
+
+
+def _with_emails(authors: pl.DataFrame) -> pl.DataFrame:
+    """Add `email`, where an address in an author's affiliation is clearly theirs.
+
+    Sources also print the corresponding author's address under everyone, or under the first author alone. So an
+    address must hold their surname and no other claimant's, or else be the only one, on a line that is theirs alone.
+    """
+    email, affiliation, is_named = pl.col("email"), pl.col("affiliation"), pl.col("is_named")
+    authors = authors.with_row_index("slot")
+    claims = (
+        authors.with_columns(
+            is_by_author=affiliation.count().over("row") >= pl.len().over("row").clip(upper_bound=2),
+            email=affiliation.str.extract_all(ADDRESS),
+        )
+        .explode("email")
+        .with_columns(email.str.to_lowercase().str.strip_chars_start("([\"'"))
+        .filter(~email.str.contains("}", literal=True))
+        .unique(["slot", "email"])
+    )
+    surname = pl.col("block").str.extract(r"(\S+)$")
+    mailbox = folded(email.str.extract("^([^@]*)"))
+    claims = with_name_parts(claims).with_columns(is_named=mailbox.str.contains(surname, literal=True))
+    is_alone = pl.col("is_by_author") & (pl.len().over("row", "email") == 1) & (pl.len().over("slot") == 1)
+    clear = claims.filter((is_named & (is_named.sum().over("row", "email") == 1)) | is_alone)
+    return authors.join(clear.group_by("slot").agg(email.min()), on="slot", how="left", maintain_order="left")

@@ -21,9 +21,9 @@ def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
         yield read_table(text_grid(file, separator), file.options, report)
         return
     kinds = []
-    for name, grid in workbook_grids(file):
+    for name, grid in workbook_grids(file, report):
         if find_header(grid, table_kinds(), file.options.columns) is None:
-            report.notes.append(f"sheet {name!r} is not a known table, so it was left out")
+            report.note(f"sheet {name!r} is not a known table, so it was left out")
             continue
         try:
             yield read_table(grid, file.options, report)

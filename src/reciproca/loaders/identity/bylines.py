@@ -17,8 +17,7 @@ def author_slots(records: pl.DataFrame, *kept: str) -> pl.DataFrame:
 
 def aligned(slots: pl.DataFrame) -> pl.DataFrame:
     """With the positions of each paper's longest list. Authors that it lacks follow at its end."""
-    repeated = pl.col("node").min().over("paper") != pl.col("node").max().over("paper")
-    single, several = slots.remove(repeated), slots.filter(repeated)
+    single, several = slots.remove("is_repeated"), slots.filter("is_repeated")
     if not several.is_empty():
         several = with_name_parts(several).with_columns(
             length=pl.col("position").max().over("node"), surname=pl.col("block").str.extract(r"(\S+)$")

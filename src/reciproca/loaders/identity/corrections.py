@@ -9,12 +9,12 @@ import polars as pl
 from reciproca.errors import InputError, NotFoundError
 from reciproca.graph_schema.facts import ADDRESS, TABLES, Facts
 from reciproca.graph_schema.store import Change
+from reciproca.loaders.bibliography.identifiers import bare_doi
 from reciproca.loaders.identity.decisions import DECISIONS_SOURCE, Decision, decided, decision_rows
 from reciproca.loaders.identity.mentions import Rank
 from reciproca.loaders.identity.names import name_key
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import Identities, identify_people
-from reciproca.loaders.identity.references import doi_in
 
 _KIND, _SUBJECT = pl.col("kind"), pl.col("subject")
 
@@ -48,7 +48,7 @@ class Splitter:
     def __init__(self, facts: Facts, person_id: str) -> None:
         self._facts, self._id = facts, person_id
         self._library = identify_papers(facts)
-        self._identities = identify_people(facts, self._library.author_slots)
+        self._identities = identify_people(facts, self._library.author_slots, every_seat=True)
         row = self._identities.row_of(person_id)
         self._aliases = self._identities.aliases.filter(person=row)["alias"]
         self._mentions = self._identities.mentions.filter(owner=row)
@@ -89,7 +89,7 @@ class Splitter:
         written = self._library.keys.filter(pl.col("paper").is_in(self._mentions["paper"].implode()))
         rows = []
         for paper in papers:
-            found = written.filter(pl.col("key").is_in([paper, pl.select(doi_in(pl.lit(paper))).item()]))
+            found = written.filter(pl.col("key").is_in([paper, pl.select(bare_doi(pl.lit(paper))).item()]))
             if found.is_empty():
                 raise NotFoundError(f"{self._id} wrote no paper with the id or DOI {paper!r}.")
             rows += found["paper"].to_list()
@@ -122,7 +122,7 @@ class Splitter:
 
     def _unmerged(self) -> Identities:
         facts = {**self._facts, "decisions": self._facts["decisions"].remove(self._is_merge)}
-        return identify_people(facts, self._library.author_slots)
+        return identify_people(facts, self._library.author_slots, every_seat=True)
 
     def _parts(self, unmerged: Identities) -> list[str]:
         """The ids of the people who were merged, this person's own first."""

@@ -8,10 +8,10 @@ from reciproca.loaders.identity.clusters import marks, row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided
 from reciproca.loaders.identity.evidence import (
     find_clues,
+    for_comparing,
     name_forms,
     name_marks,
     scored_pairs,
-    with_crowds,
 )
 from reciproca.loaders.identity.names import FROM_A_SOURCE, with_name_parts
 
@@ -69,14 +69,15 @@ def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = 
     )
     profiles = people.select("node", "name").join(stated, on="node", how="left")
     mentions = with_name_parts(pl.concat([snapshot.authorships.rename({"person": "node"}), profiles], how="diagonal"))
-    forms = name_forms(mentions)
+    compared = for_comparing(mentions)
+    forms = name_forms(compared)
     if among is not None:
         forms = forms.filter(pl.col("node").is_in(among.implode()).any().over("form"))
     by_name = forms.select("node", clue=pl.lit(0, pl.UInt64), weight=0.0).unique()
-    clues = pl.concat([find_clues(with_crowds(mentions), forms["node"]), by_name])
+    clues = pl.concat([find_clues(compared, forms["node"]), by_name])
     # A mark of a kind that nobody shares keeps namesakes from standing for each other, and never clashes.
     traits = pl.concat([name_marks(mentions), marks(people, "orcid", "orcid"), marks(forms, pl.col("node"), "node")])
-    pairs = scored_pairs(forms, clues, mentions, traits).join(kept_apart, on=["a", "b"], how="anti")
+    pairs = scored_pairs(forms, clues, compared, traits).join(kept_apart, on=["a", "b"], how="anti")
 
     wrote = snapshot.authorships.select("person", "paper")
     together = pairs.join(wrote, left_on="a", right_on="person").join(wrote.rename({"person": "b"}), on=["b", "paper"])

@@ -20,8 +20,11 @@ MOST_EVIDENCE_NEEDED = 4
 _NODE, _SCORE = pl.col("node"), pl.col("score")
 
 
-def with_crowds(mentions: pl.DataFrame) -> pl.DataFrame:
-    """Add `crowd`: how many different given names stand behind each one's initial and surname."""
+def for_comparing(mentions: pl.DataFrame) -> pl.DataFrame:
+    """With hashes for the parts of names, which are quicker to compare, and with `crowd`: how many different given
+    names stand behind each one's initial and surname."""
+    hashed = (pl.when(pl.col(part).is_not_null()).then(pl.col(part).hash()) for part in ("block", "pair", "given"))
+    mentions = mentions.with_columns(hashed)
     crowds = mentions.select("block", "given").drop_nulls().unique().group_by("block").len("crowd")
     crowd = pl.col("crowd").cast(pl.Int32).fill_null(1)
     return mentions.join(crowds, on="block", how="left", maintain_order="left").with_columns(crowd)
@@ -34,10 +37,13 @@ def name_marks(mentions: pl.DataFrame) -> pl.DataFrame:
 
 def name_forms(mentions: pl.DataFrame) -> pl.DataFrame:
     """node, form: what people who may be the same have in common, for those who are not alone in it."""
-    names = mentions.select("node", "block", "pair").drop_nulls("block").unique()
-    abbreviated = names.filter(pl.col("pair").is_null().any().over("block"))
-    forms = pl.concat([abbreviated.select("node", form="block"), names.select("node", form="pair")])
-    return forms.drop_nulls().unique().filter(pl.len().over("form") > 1)
+    abbreviated = mentions.filter(_is_abbreviated_somewhere())
+    forms = pl.concat([abbreviated.select("node", form="block"), mentions.select("node", form="pair")])
+    return forms.drop_nulls().unique().filter(pl.col("form").is_duplicated())
+
+
+def _is_abbreviated_somewhere() -> pl.Expr:
+    return pl.col("block").is_in(pl.col("block").filter(pl.col("pair").is_null()).implode())
 
 
 def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
@@ -47,10 +53,10 @@ def find_clues(mentions: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
     given names stand behind them.
     """
     wanted = mentions.filter(_NODE.is_in(nodes.implode()))
-    full_names = mentions.select("node", "pair").drop_nulls().unique().sort("pair").unique("node", keep="first")
-    authors = mentions.join(full_names.select("node", full=pl.col("pair").hash()), on="node", how="left")
-    authors = authors.drop_nulls("block").select(
-        "paper", "position", "full", short=pl.col("block").hash(), rarity=1 / pl.col("crowd")
+    full_names = mentions.group_by("node").agg(full=pl.col("pair").min())
+    authors = mentions.filter(pl.col("paper").is_in(wanted["paper"].implode())).drop_nulls("block")
+    authors = authors.join(full_names, on="node").select(
+        "paper", "position", "full", short="block", rarity=1 / pl.col("crowd")
     )
     own, last = pl.col("own"), pl.col("last")
     reach = pl.when(last > LARGEST_TEAM).then(NEAREST_IN_LARGE_TEAMS).otherwise(NEAREST_COAUTHORS)
@@ -116,11 +122,25 @@ def _compatible(pairs: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
 
 def evident_links(mentions: pl.DataFrame, traits: pl.DataFrame) -> pl.DataFrame:
     """Links (a, b), the strongest first, between compatible people whom the evidence clearly picks out."""
-    forms = name_forms(mentions)
+    forms = name_forms(mentions.remove(_NODE.is_in(_maybe_several(mentions).implode())))
     if forms.is_empty():
         return pl.DataFrame(schema={"a": pl.Int32, "b": pl.Int32})
+    traits = traits.filter(_NODE.is_in(forms["node"].implode())).unique()
     pairs = _without_rivals(scored_pairs(forms, find_clues(mentions, forms["node"]), mentions, traits), traits)
     return _with_enough(pairs, mentions).sort(-_SCORE, "a", "b").select("a", "b")
+
+
+def _maybe_several(mentions: pl.DataFrame) -> pl.Series:
+    """Initials that recur in the user's own tables, and fit several people.
+
+    They are one person because they are one string. Evidence for some of their papers says nothing of the others.
+    """
+    people = (
+        mentions.filter(_is_abbreviated_somewhere())
+        .group_by("node", "block")
+        .agg(is_named=pl.col("pair").is_not_null().any(), recurs=pl.col("paper").filter("is_own").count() > 1)
+    )
+    return people.filter("recurs", ~pl.col("is_named"), pl.col("is_named").sum().over("block") > 1)["node"]
 
 
 def _with_enough(pairs: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:

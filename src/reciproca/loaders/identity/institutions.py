@@ -4,18 +4,13 @@ import polars as pl
 
 from reciproca.loaders.identity import institution_words as words
 from reciproca.loaders.identity.clusters import row_numbers
-from reciproca.loaders.identity.names import ADDRESS, folded
+from reciproca.loaders.identity.names import folded, without_addresses
 
 # A spelling is a misprint of one that this many times as many texts use, if only a letter sets them apart.
 COMMONER = 3
 SHORTEST_MISPRINTED_WORD = 7
 
 _WORDS, _KEY, _NAME = pl.col("words"), pl.col("key"), pl.col("name")
-
-
-def without_addresses(affiliation: pl.Expr) -> pl.Expr:
-    address = rf"[ ,]*(?:(?:[Ee]lectronic address|[Ee]-?mail(?: address)?):? *)?<?{ADDRESS}>?\.?"
-    return affiliation.str.replace_all(address, "").str.strip_chars(" ;").replace("", None)
 
 
 def identify_institutions(affiliations: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:

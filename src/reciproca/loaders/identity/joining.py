@@ -5,9 +5,9 @@ import polars as pl
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.identity.clusters import Clusters, marks, row_numbers, sharing, varies
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.evidence import evident_links, name_marks, with_crowds
+from reciproca.loaders.identity.evidence import evident_links, for_comparing, name_forms, name_marks
 from reciproca.loaders.identity.mentions import Rank
-from reciproca.loaders.identity.names import FROM_A_SOURCE, ORCID
+from reciproca.loaders.identity.names import ADDRESS, FROM_A_SOURCE, ORCID
 
 # What one round joins is evidence for the next.
 EVIDENCE_ROUNDS = 2
@@ -57,19 +57,23 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
     authors = mentions.drop_nulls("paper")
     seats = marks(authors, pl.col("paper"), "position")  # two authors of one paper are two people
     hard = pl.concat([ids, seats])
-    clusters.join(sharing(authors, "paper", "position"), hard)
+    clusters.join(sharing(authors.filter("is_repeated"), "paper", "position"), hard)
     _join_by_address(clusters, mentions, hard)
 
     # Initials are a spelling of their own only within the user's own tables.
-    spelled = mentions.filter(pl.col("is_full") | pl.col("is_own")).select("node", "key", "paper", "position")
-    spelled = pl.concat([spelled, by_id], how="diagonal").drop_nulls("key")
+    spelled = mentions.select("node", "key", "paper", "position").filter(mentions["is_full"] | mentions["is_own"])
+    spelled = clusters.lifted(pl.concat([spelled, by_id], how="diagonal").drop_nulls("key"))
+    spelled = spelled.filter(varies("node", "key"))
     is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
     clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
 
-    traits = pl.concat([ids, name_marks(mentions), _own_spellings(mentions)])
-    described = with_crowds(mentions.select("node", "paper", "position", "affiliation", "block", "pair", "given"))
+    described = mentions.select("node", "paper", "position", "affiliation", "is_own", "block", "pair", "given")
+    described = for_comparing(described)
+    compared = name_forms(clusters.lifted(described))["node"]
+    alike = mentions.filter(clusters.of().is_in(compared.implode()))
+    traits = pl.concat([ids, name_marks(alike), _own_spellings(alike)])
     for _ in range(EVIDENCE_ROUNDS):
-        links = evident_links(clusters.lifted(described), clusters.lifted(traits).unique())
+        links = evident_links(clusters.lifted(described), clusters.lifted(traits))
         if links.is_empty():
             break
         clusters.join(links, pl.concat([traits, seats]))
@@ -81,7 +85,6 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
 
 def _shared_names(clusters: Clusters, spelled: pl.DataFrame, ids: pl.DataFrame) -> pl.Series:
     """The names that several people are known to have."""
-    spelled = clusters.lifted(spelled).filter(varies("node", "key"))
     identified = spelled.select("node", "key").unique().join(clusters.lifted(ids), on="node")
     by_id = identified.filter(varies("node", "key", "kind"))
     on_one_paper = spelled.filter(varies("position", "key", "paper"), varies("node", "key", "paper"))
@@ -90,8 +93,9 @@ def _shared_names(clusters: Clusters, spelled: pl.DataFrame, ids: pl.DataFrame) 
 
 def _join_by_address(clusters: Clusters, mentions: pl.DataFrame, hard: pl.DataFrame) -> None:
     """An address is often an office's, or printed under every author, so the surname must agree too."""
-    written = mentions.with_columns(email=pl.when(rank=Rank.ADDRESS).then(_HANDLE).otherwise("email"))
-    written = written.drop_nulls("email")
+    printed = pl.when(~pl.col("is_pinned")).then(pl.col("affiliation").str.extract(ADDRESS, 0).str.to_lowercase())
+    email = pl.coalesce(pl.when(rank=Rank.ADDRESS).then(_HANDLE), "email", printed)
+    written = mentions.select("node", "rank", "block", email=email).drop_nulls("email")
     if not written.is_empty():
         clusters.join(sharing(written, "email", "block"), hard)
         holders = clusters.lifted(written)

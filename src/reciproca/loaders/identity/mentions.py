@@ -5,23 +5,15 @@ user's spelling of the name, or else the name and a hash of the record. Mentions
 person. A person's id is their best handle and the others are aliases, so no import makes an old id unknown.
 """
 
-import hashlib
 from enum import IntEnum
 
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
+from reciproca.loaders.bibliography.identifiers import digests
 from reciproca.loaders.identity.clusters import varies
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.names import (
-    ADDRESS,
-    FROM_A_SOURCE,
-    ORCID,
-    is_address,
-    is_id,
-    name_key,
-    with_name_parts,
-)
+from reciproca.loaders.identity.names import FROM_A_SOURCE, ORCID, is_address, is_id, name_key, with_name_parts
 
 
 class Rank(IntEnum):
@@ -41,7 +33,9 @@ SEAT = r"^([\w-]+)\.[0-9a-f]{10}(?:\.\d+)?$"
 _PERSON, _HANDLE = pl.col("person"), pl.col("handle")
 
 
-def find_mentions(facts: Facts, author_slots: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
+def find_mentions(
+    facts: Facts, author_slots: pl.DataFrame, profiles: pl.DataFrame, *, every_seat: bool
+) -> pl.DataFrame:
     """The slots and profiles, with the parts of each name, and:
 
     handle, rank; seat (the handle of this one slot); is_own (written in the user's own tables);
@@ -50,16 +44,20 @@ def find_mentions(facts: Facts, author_slots: pl.DataFrame, profiles: pl.DataFra
     profiles = profiles.filter(pl.col("site").is_null())
     stated = profiles.select("person", "name", "orcid", "email", "scopus_id", affiliation="institution")
     rows = with_name_parts(pl.concat([author_slots, stated], how="diagonal"))
-    rows = _with_seats(rows).join(_handles(rows, profiles), on="person", how="left", maintain_order="left")
+    pins = decided(facts, Decision.WROTE)
+    seated = rows if every_seat or not pins.is_empty() else rows.filter(_PERSON.is_null())
+    rows = _with_seats(rows, seated["record"])
+    rows = rows.join(_handles(rows, profiles), on="person", how="left", maintain_order="left")
     rows = rows.with_columns(
-        pl.coalesce("email", pl.col("affiliation").str.extract(ADDRESS, 0)).str.to_lowercase(),
+        pl.col("email").str.to_lowercase(),
         handle=pl.coalesce("handle", "orcid", "seat"),
         rank=pl.coalesce("rank", pl.when(pl.col("orcid").is_null()).then(Rank.SEAT).otherwise(Rank.SOURCE_ID)),
         is_own=pl.col("is_own").fill_null(False),
     )
     # A source that gives one id to two ORCIDs has mixed two people up.
-    is_mixed = pl.col("orcid").is_not_null() & varies("orcid", "handle")
-    return _pinned(rows.with_columns(handle=pl.when(is_mixed).then("orcid").otherwise(_HANDLE)), facts)
+    mixed = rows.select("handle", "orcid").drop_nulls().filter(varies("orcid", "handle"))["handle"]
+    is_mixed = pl.col("orcid").is_not_null() & _HANDLE.is_in(mixed.implode())
+    return _pinned(rows.with_columns(handle=pl.when(is_mixed).then("orcid").otherwise(_HANDLE)), pins)
 
 
 def reference_rank(reference: pl.Expr) -> pl.Expr:
@@ -82,10 +80,11 @@ def _handles(rows: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
     from_source = _PERSON.str.contains(FROM_A_SOURCE)
     user_ids = profiles.filter(_PERSON.ne_missing(pl.col("name")), ~from_source)["person"]
     is_user_id = _PERSON.is_in(user_ids.implode())
+    made_here = rows["key"].filter(rows["key"].is_in(user_ids.implode()))
     references = rows.select(_PERSON.drop_nulls().unique())
     return references.with_columns(
         handle=pl.when(is_user_id).then(_PERSON).otherwise(name_key(_PERSON)),
-        rank=pl.when(_PERSON.str.contains(f"^{ORCID}$") | (is_user_id & _PERSON.is_in(rows["key"].implode())))
+        rank=pl.when(_PERSON.str.contains(f"^{ORCID}$") | (is_user_id & _PERSON.is_in(made_here.implode())))
         .then(Rank.OWN_NAME)
         .when(is_user_id)
         .then(Rank.USER_ID)
@@ -94,10 +93,12 @@ def _handles(rows: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_seats(rows: pl.DataFrame) -> pl.DataFrame:
-    records = rows["record"].drop_nulls().unique()
-    digests = [hashlib.blake2b(record.encode(), digest_size=5).hexdigest() for record in records.to_list()]
-    digest = pl.col("record").replace_strict(records, digests, default=None, return_dtype=pl.String)
+def _with_seats(rows: pl.DataFrame, records: pl.Series) -> pl.DataFrame:
+    """Add `seat`, for the authors of these records."""
+    records = records.drop_nulls().unique()
+    if records.is_empty():
+        return rows.with_columns(seat=pl.lit(None, pl.String))
+    digest = pl.col("record").replace_strict(records, digests(records, size=5), default=None)
     stem = pl.col("key").fill_null("author") + "." + digest
     nth = pl.col("position").rank("dense").over("seat")  # one paper can have two authors of one name
     rows = rows.with_columns(seat=stem)
@@ -107,9 +108,9 @@ def _with_seats(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(seat=pl.coalesce(pl.format("{}.{}", "seat", "nth"), "seat")).drop("nth")
 
 
-def _pinned(rows: pl.DataFrame, facts: Facts) -> pl.DataFrame:
+def _pinned(rows: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
     """A slot that the operator gave to someone else loses the ids that its source gave it."""
-    pins = decided(facts, Decision.WROTE).unique("subject", keep="first").select(seat="subject", pin="other")
+    pins = pins.unique("subject", keep="first").select(seat="subject", pin="other")
     rows = rows.join(pins, on="seat", how="left", maintain_order="left")
     is_pinned = pl.col("pin").is_not_null()
     return rows.with_columns(

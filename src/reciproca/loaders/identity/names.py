@@ -11,6 +11,7 @@ _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ß": "
 _TITLES = r"(?i)^(?:(?:prof|professor|dr|mr|mrs|ms|sir)\.? )+(\S+ \S)|,? (?:ph\.?d\.?|m\.d\.)$"
 _TAG = r",? (\d{4}|[JS]r|II|III|IV)\.?(,|$)"
 _ASIDE = r' (\(.*\)|".*")'
+_TWO_PLAIN_WORDS = r"^[A-Z][a-z]+ [A-Z][a-z][a-z]+$"
 _PARTICLES = r"(?: (?:van|von|der|den|de|del|della|di|da|do|dos|du|la|le|ten|ter|al|el|bin)\b)+"
 
 
@@ -36,6 +37,14 @@ def is_address(reference: pl.Expr) -> pl.Expr:
     return reference.str.contains(r"^\S+@\S+$")
 
 
+def without_addresses(text: pl.Expr) -> pl.Expr:
+    """E-mail addresses are for the operator only, and affiliations and abstracts are shown to everyone."""
+    label = r"(?i:electronic address|e-?mail(?: address)?)\s*:?\s*"
+    address = r"(?:\{[^{}@]*\}|[^\s<>(,;:@]+)@[\w-]+(?:\.[\w-]+)+"  # also {ada, alan}@example.org
+    printed = rf"(?:{label})?<?{address}>?"
+    return text.str.replace_all(rf"[ ,]*(?:\({printed}\)|{printed}\.?)", "").str.strip_chars(" ;").replace("", None)
+
+
 def is_id(reference: pl.Expr) -> pl.Expr:
     """A single word with a digit is an id, and so are a source's id and a text of signs alone."""
     return reference.str.contains(rf"^\S*\d\S*$|^[\W_]*$|{FROM_A_SOURCE}") & ~is_address(reference)
@@ -55,13 +64,32 @@ def with_name_parts(rows: pl.DataFrame) -> pl.DataFrame:
     pair `ada lovelace` (sorted, so the same if swapped), middle `king`, middle_initial `k`, tag `0002`.
     `is_full` is false if the given names are all initials.
     """
+    names = rows.select(pl.col("name").drop_nulls().unique())
+    is_plain = pl.col("name").str.contains(_TWO_PLAIN_WORDS)  # as most are, which saves the work on other shapes
+    parts = pl.concat([_parts(names.remove(is_plain)), _plain_parts(names.filter(is_plain))], how="diagonal")
+    return rows.join(parts, on="name", how="left", maintain_order="left")
+
+
+def _plain_parts(names: pl.DataFrame) -> pl.DataFrame:
+    given, surname = pl.col("given"), pl.col("surname")
+    words = pl.col("name").str.to_lowercase().str.splitn(" ", 2).struct.rename_fields(["given", "surname"])
+    return names.with_columns(words.struct.unnest()).select(
+        "name", "given", key=given + "-" + surname, is_full=True, block=given.str.head(1) + " " + surname, pair=_pair()
+    )
+
+
+def _pair() -> pl.Expr:
+    given, surname = pl.col("given"), pl.col("surname")
+    return pl.when(given < surname).then(given + " " + surname).otherwise(surname + " " + given)
+
+
+def _parts(names: pl.DataFrame) -> pl.DataFrame:
     name, given, surname, words = pl.col("name"), pl.col("given"), pl.col("surname"), pl.col("words")
     plain = name.str.replace_all(_TITLES, "$1")
     bare = _surname_last(pl.col("plain").str.replace(_TAG, "$2").str.replace(_ASIDE, ""))
     first_word, middle = words.list.first(), words.list.get(1, null_on_oob=True)
-    parts = (
-        rows.lazy()
-        .select(name.drop_nulls().unique())
+    return (
+        names.lazy()
         .remove(is_id(name) | is_address(name))
         .with_columns(plain=plain)
         .with_columns(bare=bare, tag=pl.col("plain").str.extract(_TAG), aside=pl.col("plain").str.extract(_ASIDE))
@@ -84,12 +112,12 @@ def with_name_parts(rows: pl.DataFrame) -> pl.DataFrame:
             tag=pl.coalesce("tag", "aside"),
             is_full=(words.list.len() == 0) | words.list.join(" ").str.contains(r"\S\S|[\p{Han}\p{Hangul}]"),
             block=pl.concat_str(first_word.str.head(1), surname, separator=" ", ignore_nulls=True),
-            pair=pl.when(given < surname).then(given + " " + surname).otherwise(surname + " " + given),
+            pair=_pair(),
             middle=pl.when(middle.str.len_chars() > 1).then(middle),
             middle_initial=middle.str.head(1),
         )
+        .collect()
     )
-    return rows.join(parts.collect(), on="name", how="left", maintain_order="left")
 
 
 def _surname_last(name: pl.Expr) -> pl.Expr:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.loaders.bibliography.identifiers import CONTENT_ID, bare_doi
 from reciproca.loaders.identity.bylines import aligned, author_slots
 from reciproca.loaders.identity.clusters import Clusters, row_numbers, sharing
 from reciproca.loaders.identity.names import FROM_A_SOURCE
-from reciproca.loaders.identity.references import doi_in, paper_keys, resolve_references
-
-_CONTENT_ID = r"^paper-[0-9a-f]{16}$"
+from reciproca.loaders.identity.references import paper_keys, resolve_references
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,8 @@ class Library:
     """id, title, abstract, year, doi, venue, sorted by id"""
     author_slots: pl.DataFrame
     """paper (a row of `papers`), position (from 1), person (a reference, or null), name, orcid, affiliation,
-    and the `record` (an id) and `year` that they come from. Each record of a paper gives a row for a position."""
+    email, and the `record` (an id) and `year` that they come from. Each record gives a row for a position,
+    and `is_repeated` says whether the paper has several records."""
     citations: pl.DataFrame
     """paper, cited: both rows of `papers`"""
     keys: pl.DataFrame
@@ -36,7 +36,8 @@ def identify_papers(facts: Facts) -> Library:
     values = pl.col("id", "title", "abstract", "year", "doi", "venue")
     papers = records.group_by("paper").agg(values.first(ignore_nulls=True)).sort("paper").drop("paper")
     keys = keys.select("key", paper=pl.lit(records["paper"]).gather(pl.col("node"))).unique()
-    slots = aligned(author_slots(records.rename({"id": "record"}), "paper", "record", "year"))
+    bylines = records.with_columns(record="id", is_repeated=pl.col("paper").is_duplicated())
+    slots = aligned(author_slots(bylines, "paper", "record", "year", "is_repeated"))
     return Library(papers, slots, resolve_references(records, keys, papers), keys)
 
 
@@ -53,9 +54,9 @@ def _records(rows: pl.DataFrame) -> pl.DataFrame:
         values = pl.col(list(TABLES["papers"].value_columns))
         rows = rows.group_by("id", "export").agg(values.last(ignore_nulls=True))
     return (
-        rows.with_columns(doi=pl.coalesce(doi_in(pl.col("doi")), doi_in(id_)))
+        rows.with_columns(doi=pl.coalesce(bare_doi(pl.col("doi")), bare_doi(id_)))
         .sort(
-            id_.str.contains(_CONTENT_ID),
+            id_.str.contains(CONTENT_ID),
             pl.col("export").is_not_null(),
             from_source,
             "id",

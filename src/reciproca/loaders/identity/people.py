@@ -8,10 +8,9 @@ from reciproca.errors import NotFoundError
 from reciproca.graph_schema.facts import PERSON_COLUMNS, TABLES, Facts
 from reciproca.loaders.identity.clusters import Clusters, row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.institutions import without_addresses
 from reciproca.loaders.identity.joining import join_mentions, links_between
 from reciproca.loaders.identity.mentions import SEAT, Rank, find_mentions, reference_rank
-from reciproca.loaders.identity.names import given_name_first, name_key
+from reciproca.loaders.identity.names import given_name_first, name_key, without_addresses
 
 _NODE, _HANDLE, _RANK, _NAME = pl.col("node"), pl.col("handle"), pl.col("rank"), pl.col("name")
 
@@ -34,9 +33,10 @@ class Identities:
         return found[0]
 
 
-def identify_people(facts: Facts, author_slots: pl.DataFrame) -> Identities:
+def identify_people(facts: Facts, author_slots: pl.DataFrame, *, every_seat: bool = False) -> Identities:
+    """With `every_seat`, even authors who have another handle get a `seat`, by which they can be moved."""
     profiles = TABLES["people"].current(facts["people"])
-    mentions, handles = join_mentions(facts, find_mentions(facts, author_slots, profiles))
+    mentions, handles = join_mentions(facts, find_mentions(facts, author_slots, profiles, every_seat=every_seat))
     columns = [rows[c].unique() for rows in facts.values() for c in PERSON_COLUMNS if c in rows.columns]
     references = pl.concat(columns).drop_nulls().unique().to_frame("reference")
     handles = _with_references(handles, mentions, references, profiles)
@@ -117,7 +117,8 @@ def _with_references(
 
 def _added(known: pl.DataFrame, *more: pl.DataFrame) -> pl.DataFrame:
     """With the handles that are not taken yet."""
-    return pl.concat([known, *more], how="diagonal_relaxed").unique("handle", keep="first", maintain_order=True)
+    new = pl.concat([known.clear(), *more], how="diagonal_relaxed").unique("handle", keep="first", maintain_order=True)
+    return pl.concat([known, new.join(known, on="handle", how="anti", maintain_order="left")], how="diagonal_relaxed")
 
 
 def _name_holders(mentions: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -125,6 +126,8 @@ def _name_holders(mentions: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataF
 
     Among namesakes it is the one without any id. If there is none, it is only a former id.
     """
+    if seats.is_empty():
+        return (mentions.select("handle", "node").clear(),) * 2
     identified = mentions.filter((_RANK != Rank.SEAT) | pl.col("is_pinned"))["node"].implode()
     holders = seats.filter("is_full").group_by("node", handle="key").agg(pl.col("year").min(), papers=pl.len())
     holders = holders.with_columns(is_identified=_NODE.is_in(identified))
@@ -139,10 +142,8 @@ def _claims(mentions: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
     """handle, node: the wanted keys that describe exactly one person."""
     if wanted.is_empty():
         return mentions.select("handle", "node").clear()
-    described = mentions.select("node", "name", "person", "key", "orcid", "email", "paper").with_columns(
-        pl.when(pl.col("paper").is_null()).then(pl.col("person", "email"))
-    )
-    described = described.drop("paper").unique()
+    of_profiles = pl.when(pl.col("paper").is_null()).then(pl.col("person", "email"))
+    described = mentions.select("node", "name", "key", "orcid", of_profiles).unique()
     keys = [name_key(_NAME), name_key(pl.col("person")), pl.col("key"), pl.col("orcid"), pl.col("email")]
     claims = pl.concat(described.select("node", handle=key) for key in keys).filter(_HANDLE.is_in(wanted.implode()))
     return claims.unique().filter(pl.len().over("handle") == 1)
@@ -152,7 +153,7 @@ def _authorships(mentions: pl.DataFrame) -> pl.DataFrame:
     """One author for each position. Where records disagree, the operator or a source's id decides."""
     slots = mentions.drop_nulls("paper")
     place = ["paper", "position"]
-    disputed = pl.len().over(place) > 1
+    disputed = pl.col("is_repeated")
     by_trust = slots.filter(disputed).sort(~pl.col("is_pinned"), _RANK != Rank.SOURCE_ID, maintain_order=True)
     values = pl.col("node", "name", "affiliation")
     settled = by_trust.group_by(place).agg(values.first(ignore_nulls=True))

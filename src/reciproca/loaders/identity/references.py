@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from reciproca.loaders.bibliography.identifiers import bare_doi
 from reciproca.loaders.identity.names import folded
 
 # A shorter title, such as "Machine learning", is too easily the name of a journal.
@@ -10,14 +11,10 @@ FEWEST_TITLE_WORDS = 3
 _CLAUSE = r"""[^.,;:?!()\[\]"“”]+"""
 
 
-def doi_in(text: pl.Expr) -> pl.Expr:
-    return text.str.extract(r"\b(10\.\d+(?:\.\d+)*/\S+)").str.to_lowercase()
-
-
 def paper_keys(records: pl.DataFrame) -> pl.DataFrame:
     """node, key: every id and DOI by which each record is known."""
     others = records.select("node", key="other_ids").explode("key")
-    keys = [pl.col("id"), doi_in(pl.col("id")), doi_in(pl.col("doi"))]
+    keys = [pl.col("id"), bare_doi(pl.col("id")), bare_doi(pl.col("doi"))]
     return pl.concat([others, *(records.select("node", key=key) for key in keys)]).drop_nulls().unique()
 
 
@@ -26,7 +23,7 @@ def resolve_references(records: pl.DataFrame, keys: pl.DataFrame, papers: pl.Dat
     listed = records.select("paper", text="references").explode("text").drop_nulls()
     texts = listed.select(pl.col("text").unique())
     found = []
-    doi = doi_in(pl.col("text"))
+    doi = bare_doi(pl.col("text"))
     for key in (pl.col("text"), doi, doi.str.strip_chars_end(".,;)]>\"'")):
         found.append(texts.with_columns(key=key).join(keys, on="key").select("text", cited="paper"))
         texts = texts.join(found[-1], on="text", how="anti")
@@ -55,7 +52,7 @@ def _by_title(texts: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
         .explode("clause")
         .with_columns(folded(pl.col("clause")))
         .join(titles.filter(title.str.count_matches("-") >= FEWEST_TITLE_WORDS - 1), on=["clause", "year"])
-        .filter(pl.col("doi").is_null() | doi_in(text).is_null())  # two DOIs would have matched already
+        .filter(pl.col("doi").is_null() | bare_doi(text).is_null())  # two DOIs would have matched already
         .filter((folded(text) + "-").str.find_many(pl.concat_list(title + "-")).list.len() > 0)
         .unique(["text", "cited"])
         .filter(title.str.len_bytes() == title.str.len_bytes().max().over("text"))

@@ -16,7 +16,6 @@ from reciproca.loaders.identity import names
 from reciproca.loaders.identity.bylines import author_slots
 from reciproca.loaders.identity.clusters import row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided, decision_rows
-from reciproca.loaders.identity.institutions import without_addresses
 from reciproca.loaders.identity.joining import scopus_ids
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import identify_people
@@ -64,7 +63,8 @@ class Tombstones:
         addresses = slots.select("row", address=pl.col("affiliation").str.extract_all(names.ADDRESS)).explode("address")
         addresses = addresses.select("row", token="id " + pl.col("address").str.to_lowercase()).drop_nulls()
         shows_address = _ROW.is_in(self._buried(addresses)["row"].implode())
-        affiliation = pl.when(shows_address).then(without_addresses(pl.col("affiliation"))).otherwise("affiliation")
+        affiliation = pl.col("affiliation")
+        affiliation = pl.when(shows_address).then(names.without_addresses(affiliation)).otherwise(affiliation)
         edits = slots.filter(gone | shows_address).with_columns(affiliation=affiliation)
         fields = [field.name for field in AUTHOR.fields]
         edits = edits.select("node", "position", edited=pl.struct(pl.when(~gone).then(pl.col(fields))))
@@ -141,8 +141,8 @@ def _reference_tokens(rows: pl.DataFrame, reference: pl.Expr) -> pl.DataFrame:
 
 def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.DataFrame:
     """row, token. "unlike NAME KIND" tells a namesake: someone with another id of a kind that both have."""
-    absent = {name: pl.lit(None, pl.String) for name in ("paper", "email", "scopus_id") if name not in mentions}
-    mentions = mentions.with_columns(**absent)
+    if "scopus_id" not in mentions:
+        mentions = mentions.with_columns(scopus_id=pl.lit(None, pl.String))
     key, is_user_id = pl.col("key"), (pl.col("name") != _PERSON) & _PERSON.ne_missing(pl.col("orcid"))
     id_kind = pl.coalesce(_PERSON.str.extract(names.FROM_A_SOURCE), pl.when(is_user_id).then(pl.lit("user")))
     found = [
@@ -150,7 +150,7 @@ def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.Dat
             mentions,
             "id " + names.name_key(_PERSON),
             "id " + pl.col("orcid"),
-            pl.when(pl.col("paper").is_null()).then("id " + pl.col("email").str.to_lowercase()),
+            "id " + pl.col("email").str.to_lowercase(),
             pl.when("is_full").then("name " + key),
             "unlike " + key + " " + id_kind,
             pl.when(pl.col("orcid").is_not_null()).then("unlike " + key + " orcid"),

@@ -27,6 +27,7 @@ _ASIDE = "|".join(
         r"^(\s|[-=–—]|\([^\t)]*\)|\[[^\t\]]*\])+$",
     )
 )
+_DATE = r"^[^@]*\b(19|20)\d\d\b[^@]*$|^\d\d?[-/.]\w{1,3}[-/.]\d\d$|^\p{L}{3}-\d\d$"
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,20 @@ def find_header(
         if not (is_comment or known.isdisjoint(places)):
             candidates = [k for k in kinds if not k.signature or any(_squeezed(s) in places for s in k.signature)]
             headers += [Header(kind, row, names, kind.locate(places, chosen)) for kind in candidates]
+    rows_of_people = {header.row for header in headers if header.kind.name == "people" and not header.missing}
+    # Beside a name, From and To are when someone was employed, unless the user says otherwise.
+    headers = [h for h in headers if not (h.row in rows_of_people and _spans_dates(grid, h) and "source" not in chosen)]
     return max((header for header in headers if header.is_plausible), key=lambda header: header.fit, default=None)
+
+
+def _spans_dates(grid: pl.DataFrame, header: Header) -> bool:
+    """Whether the would-be senders of contacts stand under `From`, and are dates or years."""
+    place = header.places.get("source")
+    if place is None or header.names[place] != "from":
+        return False
+    cells = grid["cells"].slice(header.row + 1, HEADER_SEARCH_ROWS).list.get(place, null_on_oob=True).str.strip_chars()
+    filled = cells.filter(cells != "")
+    return 2 * filled.str.contains(_DATE).sum() >= filled.len()
 
 
 def find_separator(file: InputFile, kinds: Sequence[TableKind]) -> str | None:

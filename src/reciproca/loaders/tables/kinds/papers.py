@@ -37,7 +37,8 @@ def paper_facts(sheet: Sheet) -> Facts:
         .explode("name", "affiliation")
         .drop_nulls("name")
     )
-    author = pl.struct(person="name", name="name", orcid=pl.lit(None, pl.String), affiliation="affiliation")
+    nothing = pl.lit(None, pl.String)
+    author = pl.struct(person="name", name="name", orcid=nothing, affiliation="affiliation", email=nothing)
     authors = slots.group_by("line").agg(authors=author)
     return {"papers": sheet.rows.drop("authors").join(authors, on="line", how="left", maintain_order="left")}
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.bibliography.identifiers import bare_orcid
+from reciproca.loaders.bibliography.identifiers import bare_orcid, digests
 from reciproca.loaders.tables.recognition import TableKind
 from reciproca.loaders.tables.sheet import Sheet, split
 
@@ -48,7 +48,9 @@ def grant_facts(sheet: Sheet) -> Facts:
     content = ["holder", "title", "level", "year"]
     occurrence = pl.int_range(1, pl.len() + 1).over(content)
     described = pl.concat_str(*content, occurrence, separator="/", ignore_nulls=True)
-    grants = sheet.rows.with_columns(id=pl.coalesce("id", described), person=split(pl.col("holder")))
+    # The id is on every holder's row, so a name in it would outlive `people forget`.
+    made_id = "grant-" + digests(sheet.rows.select(described).to_series())
+    grants = sheet.rows.with_columns(id=pl.coalesce("id", made_id), person=split(pl.col("holder")))
     return {"grants": grants.explode("person").drop_nulls("person")}
 
 
