@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from reciproca.community.sites import Site
+from reciproca.engine.arrays import Positions
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, NotFoundError
 
@@ -48,8 +49,9 @@ def expert_rows(
     found = [block for block in blocks if block is not None] if rows.height else []
     if not found:
         return rows.with_columns(reason=pl.lit(None, pl.String), evidence=_NO_TEXTS, links=_NO_TEXTS)
-    why = pl.concat(part.select("reason", "answers", "papers") for part in found)
-    return rows.with_columns(why["reason"], *_works(model.snapshot, why, place, link))
+    answers, papers = np.concatenate([why.answers for why in found]), np.concatenate([why.papers for why in found])
+    reasons = pl.Series("reason", [reason for why in found for reason in why.reasons])
+    return rows.hstack([reasons, *_works(model.snapshot, answers, papers, place, link)])
 
 
 def tag_records(place: Site, person: int | None, tag: str | None) -> pl.DataFrame:
@@ -78,22 +80,21 @@ def tag_records(place: Site, person: int | None, tag: str | None) -> pl.DataFram
     return who.hstack(records.drop("person"))
 
 
-def _works(snapshot: Snapshot, why: pl.DataFrame, place: Site, link: str) -> list[pl.Series]:
+def _works(snapshot: Snapshot, answers: Positions, papers: Positions, place: Site, link: str) -> pl.DataFrame:
     """evidence and links: lists of equal length, with an empty text where a work has no title or no address."""
-
-    def cells(column: str) -> tuple[pl.Series, pl.Series]:
-        flat = why.select(column).with_row_index("row").explode(column).drop_nulls()
-        return flat["row"], flat[column]
-
-    row, chosen = cells("answers")
-    answers = snapshot.answers.select("id", "question")[chosen]
-    asked = snapshot.questions.select("id", "title")[answers["question"]]
-    ids = {"answer": place.bare(answers["id"]), "question": place.bare(asked["id"])}
-    parts = [pl.lit(ids[part] if i % 2 else part) for i, part in enumerate(_FIELD.split(link))]
-    answered = row.to_frame().with_columns(evidence=asked["title"], links=pl.concat_str(parts))
-    row, chosen = cells("papers")
-    papers = snapshot.papers.select("title", "doi")[chosen]
-    written = papers.select(row=row, evidence="title", links="https://doi.org/" + pl.col("doi"))
-    works = pl.concat([answered, written]).fill_null("").group_by("row").agg("evidence", "links")
-    listed = why.select(row=pl.int_range(pl.len(), dtype=pl.UInt32)).join(works, "row", "left", maintain_order="left")
-    return listed.select(pl.col("evidence", "links").fill_null(_NO_TEXTS)).get_columns()
+    row, column = np.nonzero(answers >= 0)
+    chosen = snapshot.answers[["id", "question"]][answers[row, column]]
+    asked = snapshot.questions[["id", "title"]][chosen["question"]]
+    ids = {"answer": chosen["id"], "question": asked["id"]}
+    parts = [
+        pl.lit(ids[part]).str.strip_prefix(f"{place.name}:") if i % 2 else pl.lit(part)
+        for i, part in enumerate(_FIELD.split(link))
+    ]
+    works = [pl.LazyFrame({"row": row, "evidence": asked["title"]}).with_columns(links=pl.concat_str(parts))]
+    row, column = np.nonzero(papers >= 0)
+    if len(row):
+        written = snapshot.papers[["title", "doi"]][papers[row, column]].lazy()
+        works.append(written.select(row=row, evidence="title", links="https://doi.org/" + pl.col("doi")))
+    lists = pl.concat(works).fill_null("").group_by("row").agg("evidence", "links")
+    rows = pl.LazyFrame({"row": np.arange(len(answers))}).join(lists, "row", "left", maintain_order="left")
+    return rows.select(pl.col("evidence", "links").fill_null(_NO_TEXTS)).collect(engine="in-memory")

@@ -17,6 +17,7 @@ from reciproca.community.posting import LONGEST_TEXT, Id, Posting, typed_questio
 from reciproca.community.sites import SettingValues, Site
 from reciproca.errors import InputError, NotFoundError
 from reciproca.loaders.files import ReadOptions
+from reciproca.loaders.posts import with_content_ids
 
 if TYPE_CHECKING:
     from reciproca.engine.experts.contract import ExpertModel
@@ -147,7 +148,7 @@ class Experts(Posting):
 
         place = Site.of(self._view(), site)
         person, question = place.person(who), _one_question(place, text, None, tags, None, None)
-        question = question.cast({"person": pl.Int32})
+        question = question.cast({"person": pl.Int32}).with_columns(pl.col("tags").fill_null([]))
         fitted = self._expert_model(place, model, settings)
         scores = fitted.score(question)[0]
         own = scores[fitted.candidates == person]
@@ -192,6 +193,7 @@ class Experts(Posting):
             raise InputError(f"k must be from 1 to {LONGEST_LIST:,}.")
         if options.budget is not None and not 0 <= options.budget < 2**31:
             raise InputError("The budget is a number of questions a week, from 0 up.")
+        questions = questions.with_columns(pl.col("tags").fill_null([]))
         snapshot, now, pattern = place.view.snapshot, wall_clock(), link_pattern(place, options.link)
         model = self._expert_model(place, options.model, options.settings)
         rules = asking_rules(snapshot, questions, fresh=True, members_only=options.members_only)
@@ -225,7 +227,7 @@ def _one_question(
 ) -> pl.DataFrame:
     if not (text.strip() or (body or "").strip()):
         raise InputError("The question is empty.")
-    return typed_question(place, text, body, tags, asker, time)
+    return with_content_ids(typed_question(place, text, body, tags, asker, time), "title", "body", "person", "time")
 
 
 def _why_short(ids: pl.Series, k: int, *, limited: bool) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 from reciproca.community.database import LIVE_SOURCE, Database
 from reciproca.community.sites import Site
 from reciproca.errors import InputError, NotFoundError
-from reciproca.loaders.posts import REACTION_KINDS, on_site, tag_list, with_content_ids
+from reciproca.loaders.posts import REACTION_KINDS, on_site, tag_list
 
 if TYPE_CHECKING:
     from reciproca.loaders.asked import Time
@@ -122,8 +122,7 @@ class Posting(Database):
         """Known people are named by their id. What concerns a forgotten person is dropped."""
         for name, rows in events.items():
             ids = place.view.snapshot.people["id"].gather(place.people(rows["person"]))
-            own = pl.col("person").str.starts_with(f"{place.name}:") & ids.str.contains(":", literal=True)
-            events[name] = rows.with_columns(person=pl.when(own).then("person").otherwise(pl.coalesce(ids, "person")))
+            events[name] = rows.with_columns(person=pl.coalesce(ids, "person"))
             if ids.null_count() > rows["person"].null_count():
                 events[name] = self._screened(name, events[name])
         if events := {name: rows for name, rows in events.items() if rows.height}:
@@ -146,19 +145,18 @@ class Posting(Database):
 def typed_question(
     place: Site, title: str | None, body: str | None, tags: Sequence[str] | str | None, asker: Id | None, time: "Time"
 ) -> pl.DataFrame:
-    """One row, as `read_questions` gives them."""
+    """One row, as `read_questions` gives them, but with no id."""
     from reciproca.loaders.asked import seconds
 
     listed = tags if tags is None or isinstance(tags, str) else ";".join(tags)
-    row = pl.select(
+    return pl.select(
         id=pl.lit(None, pl.String),
         title=pl.lit(_checked(title and title.strip()) or None, pl.String),
         body=pl.lit(_checked(body), pl.String),
-        tags=tag_list(pl.lit(_checked(listed), pl.String)),
-        person=place.references(_users([asker])),
+        tags=pl.lit(None, pl.List(pl.String)) if listed is None else tag_list(pl.lit(_checked(listed))),
+        person=pl.lit(None, pl.String) if asker is None else place.references(_users([asker])),
         time=pl.lit(seconds(time), pl.Float64),
     )
-    return with_content_ids(row, "title", "body", "person", "time")
 
 
 def _checked(text: str | None) -> str | None:

@@ -32,7 +32,8 @@ class Site:
     def of(cls, view: View, name: str | None) -> "Site":
         """With one site or none, `name` is optional."""
         settled = view.derived("sites", lambda: _site_names(view.settled))
-        names = sorted(settled | _site_names(view.snapshot, after=view.settled))
+        live = view.snapshot is not view.settled
+        names = sorted(settled | _site_names(view.snapshot, after=view.settled) if live else settled)
         if name is None and len(names) > 1:
             raise InputError(f"The database holds several Q&A sites: {', '.join(names)}. Name one with --site.")
         if name is not None and names and name not in names:
@@ -67,6 +68,8 @@ class Site:
 
     def people(self, references: pl.Series) -> pl.Series:
         """Their rows in the snapshot, or null for anyone who is not known."""
+        if references.null_count() == references.len():
+            return references.cast(pl.Int32)
         snapshot = self.view.snapshot
         users = self.view.derived(f"users {self.name}", self._users)
         places = users["alias"].search_sorted(references.fill_null("")).clip(upper_bound=users.height - 1)
@@ -100,9 +103,11 @@ class Site:
 
     def stored(self, table: str, ids: pl.Series) -> pl.DataFrame:
         """The stored questions or answers that have these ids of the site's, with their `row`."""
-        posts = self.view.snapshot.tables[table].with_row_index("row").cast({"row": pl.Int32})
-        found = posts.filter(pl.col("id").is_in((f"{self.name}:" + ids).implode()))
-        return found.with_columns(self.bare(found["id"]))
+        posts = self.view.snapshot.tables[table]
+        wanted = pl.col("id").is_in(pl.lit(f"{self.name}:" + ids).implode())
+        found = posts.lazy().with_row_index("row").filter(wanted)
+        bare = pl.col("id").str.strip_prefix(f"{self.name}:")
+        return found.with_columns(bare, pl.col("row").cast(pl.Int32)).collect(engine="in-memory")
 
     def _users(self) -> pl.DataFrame:
         """alias, person: sorted, and never empty."""

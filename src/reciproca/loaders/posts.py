@@ -35,7 +35,7 @@ def on_site(facts: Facts, site: str) -> Facts:
 
 def with_content_ids(rows: pl.DataFrame, *content: str) -> pl.DataFrame:
     """A post without an id gets one from its content, the same in any file."""
-    described = pl.concat_str(*content, separator="\n", ignore_nulls=True)
-    texts = rows.select(pl.when(pl.col("id").is_null()).then(described)).to_series()
-    digests = [text and hashlib.blake2b(text.encode(), digest_size=6).hexdigest() for text in texts]
-    return rows.with_columns(pl.col("id").fill_null(pl.Series(digests, dtype=pl.String)))
+    missing = rows["id"].is_null().to_numpy().nonzero()[0]
+    contents = rows[list(content)][missing].iter_rows()
+    digests = [hashlib.blake2b(repr(values).encode(), digest_size=6).hexdigest() for values in contents]
+    return rows.with_columns(rows["id"].clone().scatter(missing, pl.Series(digests, dtype=pl.String)))

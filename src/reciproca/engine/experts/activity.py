@@ -33,19 +33,16 @@ class Activity:
         self._age = self._days_ago(answers["time"])
         signals = self._presence(snapshot) | self._quality()
         self.signals = {name: values.astype(np.float32) for name, values in signals.items()}
-        self.summary = pl.DataFrame(
-            {
-                "answers": self._total(1),
-                "lately": self._total(answers["time"].is_not_null().to_numpy() & (self._age <= 30)),
-                "accepted": self._total(answers["accepted"].to_numpy()),
-            }
-        ).cast(pl.Int64)
+        lately = answers["time"].is_not_null().to_numpy() & (self._age <= 30)
+        counted = (1, lately, answers["accepted"].to_numpy())
+        self.records = np.stack([self._total(which) for which in counted], axis=1).astype(np.int64)
+        """By candidate: their answers in all, in the last 30 days, and accepted."""
 
     def at(self, values: Array, times: pl.Series, places: Positions | None = None) -> Scores:
         """A signal for questions × candidates, or × `places`. An undated question comes right after the history."""
         if values.ndim == 1:
             return values[places]
-        days = (times.fill_null(self.now).to_numpy() - self.now).clip(min=0) / DAY
+        days = np.nan_to_num(times.to_numpy() - self.now).clip(min=0) / DAY
         position = np.interp(np.log1p(days), np.log1p(HORIZONS), np.arange(len(HORIZONS)))
         below = np.minimum(position.astype(np.int32), len(HORIZONS) - 2)
         low, high = (values[row] if places is None else values[row[:, None], places] for row in (below, below + 1))
@@ -78,9 +75,17 @@ class Activity:
             "unseen": np.log1p(seen + ahead),
             "silence": np.log1p(last + ahead),
             "visitor": first - last < 3,
+            "survival": self._log_rate(first, last),
             "asks": np.log1p(np.bincount(askers, minlength=size)),
             "reacts": np.log1p(3 * np.bincount(reactors, 0.5 ** (reacted_age / 30), size)),
         }
+
+    def _log_rate(self, first: Array, last: Array) -> Array:
+        """Active days to come, per day, by the BG/NBD model of customers who leave without notice."""
+        days = np.unique(self._who.astype(np.int64) << 32 | self._age.astype(np.int64)) >> 32
+        returns = (np.bincount(days, minlength=len(self._candidates)) - 1).clip(min=0)
+        log_odds_gone = (0.4 + returns) * np.log((8 + first) / (8 + first - last)) - np.log(2.5 + returns)
+        return np.log((0.4 + returns) / (8 + first)) - np.logaddexp(0, log_odds_gone).clip(max=6)
 
     def _quality(self) -> dict[str, Array]:
         answers = self._answers

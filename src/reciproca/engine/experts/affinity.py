@@ -20,6 +20,7 @@ from reciproca.engine.snapshot import Snapshot
 TERM_SMOOTHING = 0.2
 BACKGROUND_ANSWERS = 100
 VOLUME_LEVELS = 64
+PERIODS = 12
 HOUR_SHARPNESS = 6
 
 _CLOSENESS = np.exp(HOUR_SHARPNESS * np.cos(2 * np.pi * (np.arange(1440)[:, None] / 1440 - np.arange(24) / 24)))
@@ -54,12 +55,15 @@ class Affinity:
         answered = gave @ question_of
         self._volume = gave.sum(axis=1).astype(np.float32)
 
-        own = written[self._rows[:-1]]
-        threads = question_of @ asked.words + own
+        threads = question_of @ asked.words + written[self._rows[:-1]]
         self._works = Works(unit_rows(threads), gave)
         self._terms = _TermLifts(gave @ threads, count)
-        self._own_words = Index(gave @ own)
-        self._tag_names = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
+        # Subjects come and go, so a person is compared with what was being answered in their own day.
+        periods = np.arange(count) * min(PERIODS, count) // max(count, 1)
+        self._period_starts, lengths = np.unique(periods, return_index=True, return_counts=True)[1:]
+        self._exposure = (gave @ incidence(np.arange(count), periods, (count, len(lengths)))).toarray() / lengths
+        tags = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
+        self._tag_columns = {tag: column for column, tag in enumerate(tags)}
         self._tags = Index(answered @ self._tag_rows(snapshot.questions))
         self._askers = Index(answered @ self._asker_rows(snapshot.questions))
         self._leanings = _leanings(gave, unit_length(threads @ themes))
@@ -67,30 +71,38 @@ class Affinity:
         moments = _clock(answers["asked_time"]) + _clock(answers["time"])
         age = answers.select((pl.col("time").max() - pl.col("time")).fill_null(0)).to_series().to_numpy()
         self._hours = (gave @ (moments * (0.5 ** (age / (180 * DAY)))[:, None] / 2)).astype(np.float64)
+        self._days = (gave @ (_weekend(answers["time"]) * (0.5 ** (age / (365 * DAY)))[:, None])).astype(np.float64)
 
     def signals(self, questions: pl.DataFrame, texts: Texts) -> Iterator[tuple[str, Scores]]:
         """Each signal's name and its questions × candidates."""
         yield from self._terms.signals(texts.words)
         likeness = self._works.likeness(texts.words)
-        yield "similar questions", _lift(self._works.totals(np.square(likeness, out=likeness)), self._volume, 0.03)
-        yield "own words", _lift(self._own_words.products(texts.words), self._volume, 0.1)
-        yield "tags", _lift(self._tags.products(self._tag_rows(questions)), self._volume, 1)
+        squares = np.square(likeness, out=likeness)
+        expected = dot_products(np.add.reduceat(squares, self._period_starts, axis=1), self._exposure)
+        similar = np.log((self._works.totals(squares) + 0.03) / (expected + 0.03))
+        yield "similar questions", similar
+        yield "specialism", np.maximum(similar, 0)
+        if self._tag_columns:
+            yield "tags", _lift(self._tags.products(self._tag_rows(questions)), self._volume, 1)
         yield "themes", dot_products(unit_length(texts.words @ self._themes), self._leanings)
         if texts.meanings.shape[1]:
             yield "meaning", dot_products(texts.meanings, self._meanings)
-        yield "asker", _lift(self._askers.products(self._asker_rows(questions)), self._volume, 1)
-        hours = dot_products(_clock(questions["time"]), self._hours)
-        yield "hour", _lift(hours, self._hours.sum(axis=1).astype(np.float32), 0.1)
+        if questions["person"].null_count() < questions.height:
+            yield "asker", _lift(self._askers.products(self._asker_rows(questions)), self._volume, 1)
+        if questions["time"].null_count() < questions.height:
+            hours = dot_products(_clock(questions["time"]), self._hours)
+            yield "hour", _lift(hours, self._hours.sum(axis=1).astype(np.float32), 0.1)
+            days = dot_products(_weekend(questions["time"]), self._days)
+            yield "weekend", _lift(days, self._days.sum(axis=1).astype(np.float32), 4)
 
     def closest_answers(self, texts: Texts, places: Positions, count: int) -> Positions:
         """Questions × k × count rows of answers by the candidates at `places`, and then `NO_WORK`."""
         return self._rows[self._works.closest(self._works.likeness(texts.words), places, count)]
 
     def _tag_rows(self, questions: pl.DataFrame) -> Sparse:
-        tags = questions.select("tags").with_row_index("row").explode("tags")
-        tags = tags.filter(pl.col("tags").is_in(self._tag_names.implode()))
-        columns = self._tag_names.search_sorted(tags["tags"])
-        return unit_rows(incidence(tags["row"], columns, (questions.height, self._tag_names.len())))
+        known, tagged = self._tag_columns, enumerate(questions["tags"].to_list())
+        cells = np.array([(row, known[tag]) for row, tags in tagged for tag in tags if tag in known]).reshape(-1, 2)
+        return unit_rows(incidence(cells[:, 0], cells[:, 1], (questions.height, len(known))))
 
     def _asker_rows(self, questions: pl.DataFrame) -> Sparse:
         known = questions["person"].is_not_null().arg_true()
@@ -135,3 +147,9 @@ def _clock(times: pl.Series) -> Array:
     """Times × 24: each time of day, spread over the hours near it. No time, or a bare date, gives zeros."""
     seconds = times.fill_null(0).to_numpy() % DAY
     return _HOURS_NEAR_MINUTE[(seconds // 60).astype(np.int32) % 1440] * (seconds != 0)[:, None]
+
+
+def _weekend(times: pl.Series) -> Array:
+    """Times × 2: on a Saturday or Sunday, or on another day. No time gives zeros."""
+    weekday = (times.to_numpy() // DAY + 3) % 7
+    return np.stack([weekday >= 5, weekday < 5], axis=1).astype(np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,14 @@ QUESTION_SCHEMA = pl.Schema(
 CELLS_PER_BATCH = 4_000_000
 
 _MARKUP = r"</?[a-zA-Z][^<>]*>|&(?:[a-zA-Z]+|#\w+);"
+
+
+class Evidence(NamedTuple):
+    """A row for each choice. Works are rows of the snapshot, the closest first, with -1 in unused places."""
+
+    reasons: list[str]
+    answers: Positions
+    papers: Positions
 
 
 class ExpertModel(Model[Settings]):
@@ -43,11 +51,8 @@ class ExpertModel(Model[Settings]):
         """The model with live events laid over it, unrefitted. `snapshot` has its people, and more posts."""
         return self
 
-    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame | None:
-        """Why, for each cell of questions × k `people` that is not `NOBODY`, if the model can say.
-
-        reason (text), answers and papers (lists of rows of the snapshot, the most relevant first)
-        """
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> Evidence | None:
+        """Why, for each cell of questions × k `people` that is not `NOBODY`, if the model can say."""
         return None
 
     def in_batches(

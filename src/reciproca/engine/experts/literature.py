@@ -14,7 +14,7 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Positions, Scores, row_counts, with_values
 from reciproca.engine.eligibility import NOBODY, Rules
-from reciproca.engine.experts.contract import ExpertModel, question_texts
+from reciproca.engine.experts.contract import Evidence, ExpertModel, question_texts
 from reciproca.engine.experts.ranking import places_in, rank, rows_in
 from reciproca.engine.experts.wording import TextSettings, dot_products, open_tf_idf, stop_words, unit_length
 from reciproca.engine.experts.works import NO_WORK, Works
@@ -72,7 +72,7 @@ class Literature(ExpertModel[TextSettings]):
         wanted = np.concatenate([papers, people + self.snapshot.papers.height])
         places = places_in(self.state["documents"], wanted)
         kept = np.flatnonzero((places != NOBODY) & (documents(past) != "").to_numpy())
-        parts = {name: self.state[name][places[kept]] for name in ("vectors", "meanings") if name in self.state}
+        parts: State = {name: self.state[name][places[kept]] for name in ("vectors", "meanings") if name in self.state}
         return type(self)(past, self.settings, {**self.state, **parts, "documents": kept})
 
     def relevance(self, questions: pl.DataFrame) -> Scores:
@@ -90,12 +90,11 @@ class Literature(ExpertModel[TextSettings]):
         rows = np.append(self.state["documents"].astype(np.int32), NO_WORK)[works]
         return np.where(rows < self.snapshot.papers.height, rows, NO_WORK)
 
-    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame:
-        papers = listed(self.closest_papers(questions, people)[people != NOBODY])
-        reason = pl.when(pl.col("papers").list.len() > 0).then(pl.lit("wrote on this subject"))
-        return papers.to_frame("papers").with_columns(
-            reason=reason.otherwise(pl.lit("states an interest in this subject")), answers=pl.lit([], papers.dtype)
-        )
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> Evidence:
+        papers = self.closest_papers(questions, people)[people != NOBODY]
+        wrote = (papers != NO_WORK).any(axis=1)
+        reasons = ["wrote on this subject" if has else "states an interest in this subject" for has in wrote]
+        return Evidence(reasons, papers[:, :0], papers)
 
     def best_for(self, texts: pl.Series, rules: Rules, k: int, progress: Progress = silent) -> Matches:
         """The k most relevant people for each text, whose position is its request in `rules`."""
@@ -103,7 +102,7 @@ class Literature(ExpertModel[TextSettings]):
         ranking = rank(self, questions, rules, k, progress=progress)
         papers = self.in_batches(lambda rows: self.closest_papers(questions[rows], ranking.people[rows], 2), len(texts))
         first, second = np.moveaxis(np.concatenate(list(papers)), -1, 0)
-        return Matches(*ranking, np.where(first == NO_WORK, second, first))
+        return Matches(ranking.people, ranking.scores, np.where(first == NO_WORK, second, first).astype(np.int32))
 
     def _likeness(self, questions: pl.DataFrame) -> Scores:
         texts = question_texts(questions)
@@ -113,9 +112,3 @@ class Literature(ExpertModel[TextSettings]):
             meanings = unit_length(vectors - self.state["centre"]) * vectors.any(axis=1, keepdims=True)
             likeness += SHARE_OF_MEANING * (dot_products(meanings, self._meanings).clip(min=0) - likeness)
         return likeness
-
-
-def listed(works: Positions) -> pl.Series:
-    """Each row as a list, without its unused places."""
-    lists = pl.Series(works.astype(np.int32), dtype=pl.Array(pl.Int32, works.shape[1])).arr.to_list()
-    return lists.list.filter(pl.element() != NO_WORK)

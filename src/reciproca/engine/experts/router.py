@@ -7,7 +7,7 @@ the relevance of a person's papers alone.
 """
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import numpy as np
@@ -18,21 +18,22 @@ from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence,
 from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.activity import HORIZONS, Activity
 from reciproca.engine.experts.affinity import Affinity, Texts
-from reciproca.engine.experts.contract import ExpertModel, question_texts, without_markup
-from reciproca.engine.experts.literature import WORKS_SHOWN, Literature, listed
+from reciproca.engine.experts.contract import Evidence, ExpertModel, question_texts, without_markup
+from reciproca.engine.experts.literature import WORKS_SHOWN, Literature
 from reciproca.engine.experts.ranking import places_in, rows_in
 from reciproca.engine.experts.reasons import reasons
 from reciproca.engine.experts.signals import SIGNALS
 from reciproca.engine.experts.training import Lesson, lessons
-from reciproca.engine.experts.wording import TextSettings
+from reciproca.engine.experts.wording import TextSettings, learn_stems, stem_vectors, stop_words
 from reciproca.engine.model import State
 from reciproca.engine.ranker import Examples, learn_weights, lifts, log_softmax, prior_weights
 from reciproca.engine.snapshot import Snapshot
-from reciproca.engine.text import count_terms, learn_vocabulary, tf_idf
 from reciproca.progress import Progress
 
 THEMES = 30
 FAINT_RELEVANCE = 0.1
+
+Named = tuple[str, Scores]
 
 _COLUMN = {signal.name: column for column, signal in enumerate(SIGNALS)}
 _PAPERS = "papers_"
@@ -54,12 +55,13 @@ class Router(ExpertModel[TextSettings]):
     def read(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
         """Every text as a vector, and the prior weights."""
         texts = question_texts(snapshot.questions)
-        vocabulary, counts = learn_vocabulary(pl.concat([texts, _answer_texts(snapshot.answers)]))
-        vectors = tf_idf(counts, vocabulary)
+        ignored = stop_words()
+        vocabulary, vectors = learn_stems(pl.concat([texts, _answer_texts(snapshot.answers)]), ignored)
         asked, written = vectors[: texts.len()], vectors[texts.len() :]
         meanings = settings.embedder.encode_stored(texts, progress) if settings.embeddings else None
         return {
             "vocabulary": vocabulary,
+            "ignored": ignored,
             "asked": asked,
             "meanings": np.zeros((texts.len(), 0), np.float32) if meanings is None else meanings,
             "written": written,
@@ -93,22 +95,18 @@ class Router(ExpertModel[TextSettings]):
         if not self._has_answers:
             return self._literature.score(questions)
         scores = self._activity.at(self._readiness, questions["time"])
-        for name, values in self._fit(questions, self._read(questions)):
+        for name, values in self._assess(questions)[1]:
             scores += self.state["weights"][_COLUMN[name]] * values
         return np.exp(log_softmax(scores).clip(min=-80))
 
-    def evidence(self, questions: pl.DataFrame, people: Positions) -> pl.DataFrame:
+    def evidence(self, questions: pl.DataFrame, people: Positions) -> Evidence:
         if not self._has_answers:
             return self._literature.evidence(questions, people)
-        texts, places, filled = self._read(questions), places_in(self.candidates, people), people != NOBODY
-        signals = self._signals(questions, texts, places)[filled]
-        groups = lifts(signals, self._typical, self.state["weights"], SIGNALS)
+        (texts, fit), places, filled = self._assess(questions), places_in(self.candidates, people), people != NOBODY
+        groups = lifts(self._signals(questions, fit, places)[filled], self._typical, self.state["weights"], SIGNALS)
         answers = self._affinity.closest_answers(texts, places, WORKS_SHOWN)[filled]
-        papers = (
-            self._literature.closest_papers(questions, people)[filled] if self._has_papers else answers[:, :1] * 0 - 1
-        )
-        found = pl.DataFrame({"answers": listed(answers), "papers": listed(papers)})
-        return found.with_columns(reason=reasons(groups, self._activity.summary[places[filled]], found))
+        papers = self._literature.closest_papers(questions, people)[filled] if self._has_papers else answers[:, :0]
+        return Evidence(reasons(groups, self._activity.records[places[filled]], answers, papers), answers, papers)
 
     def examples(self, lesson: Lesson) -> Examples:
         """The signals as they stood at an earlier time, beside who went on to answer."""
@@ -120,10 +118,16 @@ class Router(ExpertModel[TextSettings]):
         then._study_activity()
         places, offsets, relevance = lesson.line_ups(then.candidates, then._activity.signals["recent"])
         texts = self._asked.take(lesson.questions["question"].to_numpy())
-        blocks = then.in_batches(lambda r: then._signals(lesson.questions[r], texts.take(r), places[r]), len(places))
-        return Examples(np.concatenate(list(blocks)), offsets, relevance)
+
+        def signals(rows: Array) -> Scores:
+            return then._signals(
+                lesson.questions[rows], then._fit(lesson.questions[rows], texts.take(rows)), places[rows]
+            )
+
+        return Examples(np.concatenate(list(then.in_batches(signals, len(places)))), offsets, relevance)
 
     def _study_answers(self) -> None:
+        self._last: tuple[object, Texts, list[Named]] | None = None
         answerers = self.snapshot.answers["person"].drop_nulls().unique().to_numpy()
         self._has_answers, self._has_papers = len(answerers) > 0, len(self._literature.candidates) > 0
         self.candidates = np.union1d(answerers, self._literature.candidates).astype(np.int32)
@@ -137,7 +141,18 @@ class Router(ExpertModel[TextSettings]):
             self._readiness += self.state["weights"][_COLUMN[name]] * values
             self._typical[_COLUMN[name]] = np.atleast_2d(values)[0].mean()
 
-    def _fit(self, questions: pl.DataFrame, texts: Texts) -> Iterator[tuple[str, Scores]]:
+    def _assess(self, questions: pl.DataFrame) -> tuple[Texts, Iterable[Named]]:
+        """A single question is scored and then explained, so the last one's signals are kept."""
+        if questions.height != 1:
+            texts = self._read(questions)
+            return texts, self._fit(questions, texts)
+        key, last = questions.rows(), self._last
+        if last is None or last[0] != key:
+            texts = self._read(questions)
+            self._last = last = key, texts, list(self._fit(questions, texts))
+        return last[1:]
+
+    def _fit(self, questions: pl.DataFrame, texts: Texts) -> Iterator[Named]:
         """The signals that depend on the question."""
         yield from self._affinity.signals(questions, texts)
         if self._has_papers:
@@ -147,12 +162,12 @@ class Router(ExpertModel[TextSettings]):
             )
             yield "papers", np.log1p(np.square(relevance / FAINT_RELEVANCE))
 
-    def _signals(self, questions: pl.DataFrame, texts: Texts, places: Positions) -> Scores:
+    def _signals(self, questions: pl.DataFrame, fit: Iterable[Named], places: Positions) -> Scores:
         """Questions × k × signals, for the candidates at `places`."""
         signals = np.zeros((*places.shape, len(SIGNALS)), np.float32)
         for name, values in self._activity.signals.items():
             signals[..., _COLUMN[name]] = self._activity.at(values, questions["time"], places)
-        for name, values in self._fit(questions, texts):
+        for name, values in fit:
             signals[..., _COLUMN[name]] = np.take_along_axis(values, places, axis=1)
         return signals
 
@@ -162,7 +177,7 @@ class Router(ExpertModel[TextSettings]):
         return Texts(self._vectors(texts), meanings.astype(np.float32))
 
     def _vectors(self, texts: pl.Series) -> Sparse:
-        return tf_idf(count_terms(texts, self.state["vocabulary"]), self.state["vocabulary"])
+        return stem_vectors(texts, self.state["vocabulary"], self.state["ignored"])
 
 
 def _answer_texts(answers: pl.DataFrame) -> pl.Series:

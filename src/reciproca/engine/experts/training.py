@@ -1,6 +1,6 @@
 """What a site's history teaches: at some earlier times, who went on to answer the questions that came next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ MOST_QUESTIONS = 700
 REGULARS, SLOTS = 80, 128
 
 # Overlapping windows show a question more than once.
-WORTH_OF_ACCEPTED, WORTH_OF_OTHER = 0.7, 0.3
+WORTH_OF_ACCEPTED, WORTH_OF_OTHER = 0.8, 0.12
 
 
 class Lesson(NamedTuple):
@@ -84,8 +84,8 @@ def lesson_at(snapshot: Snapshot, cut: float, window: float, *, most: int | None
     return Lesson(past, questions, answers.group_by("request", "person").agg(pl.col("accepted").any()).sort(pl.all()))
 
 
-def lessons(snapshot: Snapshot, progress: Progress = silent, cuts: Sequence[float] = CUTS) -> Iterator[Lesson]:
-    for cut in progress(cuts, "Learning from the site's history", len(cuts)):
+def lessons(snapshot: Snapshot, progress: Progress = silent) -> Iterator[Lesson]:
+    for cut in progress(CUTS, "Learning from the site's history", len(CUTS)):
         if lesson := lesson_at(snapshot, cut, WINDOW, most=MOST_QUESTIONS):
             yield lesson
 

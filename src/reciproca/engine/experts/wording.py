@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows
+from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows, summed
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
-from reciproca.engine.text import _matrix, _word_counts, tf_idf
+from reciproca.engine.text import PRUNED_ABOVE_TEXTS, _matrix, _word_counts, tf_idf
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,34 @@ def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFram
     weights = (1 + np.log(counts.data)) * idf[counts.indices]
     known = np.bincount(np.repeat(np.arange(texts.len()), row_counts(counts)), weights**2, texts.len())
     return scale_rows(tf_idf(counts, vocabulary), np.sqrt(ratio(known, known + unknown * idf.max(initial=0) ** 2)))
+
+
+def learn_stems(texts: pl.Series, ignored: pl.DataFrame) -> tuple[pl.DataFrame, Sparse]:
+    """The vocabulary of stems (term, idf), sorted by term, and the texts' TF-IDF rows."""
+    used = _stem_counts(texts, ignored)
+    common = used.group_by("term").len().filter(pl.col("len") > (texts.len() > PRUNED_ABOVE_TEXTS))
+    vocabulary = common.select("term", idf=(1 + (texts.len() / pl.col("len")).log()).cast(pl.Float32)).sort("term")
+    return vocabulary, _stem_rows(used, vocabulary, texts.len())
+
+
+def stem_vectors(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFrame) -> Sparse:
+    return _stem_rows(_stem_counts(texts, ignored), vocabulary, texts.len())
+
+
+def _stem_counts(texts: pl.Series, ignored: pl.DataFrame) -> pl.DataFrame:
+    """Each word counts as its first six letters and, unless it is a stop word, as its first three.
+
+    People's histories are short, so it pays to let "mint" match "minting", in any language.
+    """
+    used, word = _word_counts(texts).lazy(), pl.col("word")
+    short = used.filter(~word.is_in(ignored["word"].implode())).with_columns(term=word.str.head(3) + "-")
+    stems = pl.concat([short, used.with_columns(term=word.str.head(6))])
+    return stems.group_by("text", "term").agg(pl.col("count").sum()).collect(engine="in-memory")
+
+
+def _stem_rows(used: pl.DataFrame, vocabulary: pl.DataFrame, height: int) -> Sparse:
+    cells = used.join(vocabulary.select("term").with_row_index("column"), on="term")
+    return tf_idf(summed(cells["text"], cells["column"], cells["count"], (height, vocabulary.height)), vocabulary)
 
 
 def unit_length(vectors: Array) -> Scores:

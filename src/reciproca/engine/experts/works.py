@@ -27,14 +27,11 @@ class Works:
 
     def __init__(self, vectors: Sparse, credit: Sparse) -> None:
         self.likeness = Index(vectors).products
-        self._size = credit.shape[0]
-        self._written, self._authors = Rows.of(credit), Rows.of(transposed(credit))
+        self._written, self._credit = Rows.of(credit), credit.astype(np.float32)
 
     def totals(self, values: Scores) -> Scores:
         """From questions × works to questions × people: the credited sum."""
-        totals = np.zeros((len(values), self._size), np.float32)
-        _add_to_authors(values, self._authors, totals)
-        return totals
+        return np.ascontiguousarray((self._credit @ values.T).T)
 
     def closest(self, likeness: Scores, people: Positions, count: int) -> Positions:
         """Questions × k × count: each person's most alike works, and then `NO_WORK`. A negative person has none."""
@@ -51,16 +48,6 @@ def _add_products(queries: Rows, postings: Rows, products: Scores) -> None:
             rows, values = row_of(postings, columns[i])
             for j in range(len(rows)):
                 sums[rows[j]] += weights[i] * values[j]
-
-
-@kernel
-def _add_to_authors(values: Scores, authors: Rows, totals: Scores) -> None:
-    starts, people, credits = authors
-    for question, sums in enumerate(totals):
-        for work, value in enumerate(values[question]):
-            if value > 0:
-                for cell in range(np.uint64(starts[work]), np.uint64(starts[work + 1])):
-                    sums[people[cell]] += credits[cell] * value
 
 
 @kernel
