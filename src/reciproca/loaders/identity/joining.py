@@ -63,7 +63,7 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
     # Initials are a spelling of their own only within the user's own tables.
     spelled = mentions.select("node", "key", "paper", "position").filter(mentions["is_full"] | mentions["is_own"])
     spelled = clusters.lifted(pl.concat([spelled, by_id], how="diagonal").drop_nulls("key"))
-    spelled = spelled.filter(varies("node", "key"))
+    spelled = spelled.filter(varies("node", "key"))  # other names have nobody left to join
     is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
     clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
 
@@ -84,7 +84,7 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
 
 
 def _shared_names(clusters: Clusters, spelled: pl.DataFrame, ids: pl.DataFrame) -> pl.Series:
-    """The names that several people are known to have."""
+    """The names that several people are known to have. `spelled` has a cluster in each `node`."""
     identified = spelled.select("node", "key").unique().join(clusters.lifted(ids), on="node")
     by_id = identified.filter(varies("node", "key", "kind"))
     on_one_paper = spelled.filter(varies("position", "key", "paper"), varies("node", "key", "paper"))
