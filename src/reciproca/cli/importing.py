@@ -1,14 +1,13 @@
 """`import`, `stats` and `sources`."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reciproca.cli.options import DbOption, Format, FormatOption, assignments, opened
-from reciproca.cli.output import say, show
+from reciproca.cli.output import counted, say, show
 
 if TYPE_CHECKING:
     import polars as pl
@@ -77,7 +76,7 @@ def sources(
         if drop is None:
             show(community.sources(), style)
         else:
-            say(f"Removed {_listed(community.drop_source(drop).removed)}.")
+            say(f"Removed {counted(community.drop_source(drop).removed)}.")
 
 
 def describe_import(report: "ImportReport", *, dry_run: bool = False) -> None:
@@ -91,9 +90,9 @@ def describe_import(report: "ImportReport", *, dry_run: bool = False) -> None:
             say(f"  {outcome} {problem.count:,}: {problem.cause} (line{'s' * (problem.count > 1)} {lines})")
     written, removed = report.changes.written, report.changes.removed
     if written:
-        say(f"Stored {_listed(written)}.")
+        say(f"Stored {counted(written)}.")
     if removed:
-        say(f"Removed {_listed(removed)}.")
+        say(f"Removed {counted(removed)}.")
     for kind, added, joined in () if report.forecast is None else report.forecast.iter_rows():
         outcome = f"{abs(added):,} would be {'removed' if added < 0 else 'added'}"
         say(f"{kind}: {outcome}" + f", {joined:,} joined to what the database holds" * bool(joined))
@@ -110,7 +109,3 @@ def _describe_staff(staff: "pl.DataFrame") -> None:
         say(f"  {status}: {name} (id {id_})" + f", who may be {' or '.join(candidates)}" * bool(candidates))
     if "ambiguous" in staff["status"]:
         say("Settle each with `reciproca people merge ID ID`, or add an ORCID or Scopus id to the table.")
-
-
-def _listed(counts: Counter[str]) -> str:
-    return ", ".join(f"{table}: {count:,}" for table, count in counts.items())

@@ -1,13 +1,12 @@
 """`copy`, `export` and `sync`."""
 
 import os
-from collections.abc import Mapping
 from typing import Annotated
 
 import typer
 
 from reciproca.cli.options import DbOption, Format, FormatOption, opened
-from reciproca.cli.output import say, show
+from reciproca.cli.output import counted, say, show
 from reciproca.errors import InputError
 
 commands = typer.Typer()
@@ -28,7 +27,7 @@ def copy(
     login = (os.environ.get("NEO4J_TARGET_USERNAME") or "neo4j", password) if password else None
     with opened(sources[0] if sources else None) as community:
         copied = community.copy_to(target, login=login)
-    say(f"Copied {_listed(copied)}." if copied else "The target holds all of this already.")
+    say(f"Copied {counted(copied)}." if copied else "The target holds all of this already.")
 
 
 @commands.command()
@@ -53,7 +52,7 @@ def export(
         else:
             lists = community.recommend_all(k=k, model=model) if recommendations else None
             written = community.export(target, recommendations=lists, overwrite=overwrite)
-    say(f"Wrote {_listed(written) or 'nothing: the database is empty'}.")
+    say(f"Wrote {counted(written) or 'nothing: the database is empty'}.")
 
 
 @commands.command()
@@ -74,7 +73,3 @@ def sync(
             "Edits marked `left` stay in Neo4j but do not count: docs/stores.md lists those that do. Undo them with "
             "`reciproca sync --discard`. To erase a person, use `reciproca people forget`."
         )
-
-
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{name}: {count:,}" for name, count in counts.items())

@@ -153,6 +153,6 @@ TABLES = {
         # A batch with one of these is not live, so models are fitted again, on the live events before it too.
         Table("refits", {"time": SECONDS}, {}),
         # The operator's word on who is who. `subject` and `other` are references, or hashes of them.
-        Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {"detail": TEXT}),
+        Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {}),
     )
 }

@@ -55,7 +55,7 @@ def download(
     """One page a line. Until the last has come they gather in a side file, from which a later call resumes."""
     query = ",".join(f"{name}:{'|'.join(values)}" for name, values in filters.items())
     digest = hashlib.sha256(query.encode()).hexdigest()[:8]
-    out = out or Path(f"openalex-{next(iter(filters.values()))[0].rpartition('/')[2]}-{digest}.jsonl")
+    out = out or Path(f"openalex-{digest}.jsonl")  # it labels the source, so it must name nobody
     unfinished = out.with_name(f".{out.name}.{digest}.part")
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")

@@ -21,13 +21,7 @@ def resolve(facts: Facts) -> Snapshot:
     library = identify_papers(facts)
     identities = identify_people(facts, library.author_slots)
     aliases = identities.aliases
-    quartiles = facts["venues"].group_by(key=folded(pl.col("name"))).agg(pl.col("quartile").last())
-    papers = library.papers.with_columns(
-        quartile=folded(pl.col("venue")).replace_strict(
-            quartiles["key"], quartiles["quartile"], default=None, return_dtype=pl.Int64
-        ),
-        time=_start_of_year(),
-    )
+    papers = _with_quartiles(library.papers, facts["venues"]).with_columns(time=_start_of_year())
     institutions, affiliations = _affiliations(identities, papers)
     people = identities.people.select(
         "id", "name", "orcid", "interests", "member", "capacity", "site", "has_profile", profile_time="time"
@@ -95,6 +89,12 @@ def _with_wishes(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> p
                 values = values.replace("", None) if column == "interests" else values
                 people = people.with_columns(people[column].clone().scatter(rows, values))
     return people
+
+
+def _with_quartiles(papers: pl.DataFrame, venues: pl.DataFrame) -> pl.DataFrame:
+    quartiles = venues.group_by(key=folded(pl.col("name"))).agg(pl.col("quartile").last())
+    spellings = papers.select("venue").unique().with_columns(key=folded(pl.col("venue")))
+    return papers.join(spellings.join(quartiles, on="key").drop("key"), on="venue", how="left", maintain_order="left")
 
 
 def _affiliations(identities: Identities, papers: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
