@@ -42,7 +42,10 @@ export async function upload(files, onProgress) {
   request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
   await new Promise((resolve, reject) => {
     request.onload = resolve;
-    request.onerror = () => reject(new Refusal(0, "The files could not be sent. They may be too large, or have changed since you chose them."));
+    request.onerror = () =>
+      reject(
+        new Refusal(0, "The files could not be sent. They may be too large, or have changed since you chose them."),
+      );
     request.send(body);
   });
   return answer(request.status, request.response).id;
@@ -50,7 +53,10 @@ export async function upload(files, onProgress) {
 
 function answer(status, body) {
   if (status < 300) return body;
-  const refusal = new Refusal(status, body?.detail ?? `The service answered with status ${status}. Try again in a moment.`);
+  const refusal = new Refusal(
+    status,
+    body?.detail ?? `The service answered with status ${status}. Try again in a moment.`,
+  );
   if (status === 401 && session.role) dispatchEvent(new CustomEvent("signedout", { detail: refusal }));
   throw refusal;
 }

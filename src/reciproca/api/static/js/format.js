@@ -6,14 +6,20 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 
 export const day = (seconds) => new Date(1000 * seconds).toLocaleDateString("en-GB", { dateStyle: "medium" });
 
-export const moment = (seconds) => new Date(1000 * seconds).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const moment = (seconds) =>
+  new Date(1000 * seconds).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** "first_id" and "reply-rates" as "First id" and "Reply rates". */
 export const sentence = (name) => name.replace(/[_-]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
 
 export function shortened(text, length) {
   const letters = [...text];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("").trimEnd()}…` : text;
+  return letters.length > length
+    ? `${letters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`
+    : text;
 }
 
 export function initials(name) {

@@ -16,14 +16,30 @@ import { waitingCount } from "./views/contacts.js";
 export function shell(root) {
   const content = region();
   const main = h("main", { tabindex: -1 }, content);
-  const menu = h("nav", { "aria-label": "Main" }, screens().filter((screen) => screen.label).map(menuEntry));
+  const menu = h(
+    "nav",
+    { "aria-label": "Main" },
+    screens()
+      .filter((screen) => screen.label)
+      .map(menuEntry),
+  );
   const sidebar = h("aside.sidebar", brand(), menu, account());
-  fill(root, h("div.shell", button("Skip to content", () => main.focus(), { kind: "skip" }), sidebar, topbar(), main));
+  fill(
+    root,
+    h(
+      "div.shell",
+      button("Skip to content", () => main.focus(), { kind: "skip" }),
+      sidebar,
+      topbar(),
+      main,
+    ),
+  );
 
   const kept = new Map();
   async function made(path, argument) {
     const screen = screens().find((known) => known.path === path);
-    if (!screen) return empty("search", "There is no such page", "It may be for someone else, or the address has a slip.");
+    if (!screen)
+      return empty("search", "There is no such page", "It may be for someone else, or the address has a slip.");
     const element = kept.get(path) ?? (await screen.make(argument));
     if (screen.kept) kept.set(path, element);
     return element;
@@ -41,7 +57,10 @@ export function shell(root) {
 }
 
 function menuEntry({ path, label, symbol, group }) {
-  return [group && h("p", group), h("a", { href: `#/${path}` }, icon(symbol), label, path === "inbox" && waitingCount())];
+  return [
+    group && h("p", group),
+    h("a", { href: `#/${path}` }, icon(symbol), label, path === "inbox" && waitingCount()),
+  ];
 }
 
 function account() {
@@ -55,9 +74,12 @@ function account() {
 }
 
 function topbar() {
-  const search = picker({ "aria-label": "Search people", placeholder: "Search people", "aria-keyshortcuts": "/" }, (person) => {
-    location.hash = profileAddress(person.id);
-  });
+  const search = picker(
+    { "aria-label": "Search people", placeholder: "Search people", "aria-keyshortcuts": "/" },
+    (person) => {
+      location.hash = profileAddress(person.id);
+    },
+  );
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target.closest("input, textarea, select, dialog")) return;
     event.preventDefault();

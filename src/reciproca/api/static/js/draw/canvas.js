@@ -2,7 +2,9 @@
 
 import { fill, h, svg } from "../dom.js";
 
-export const HUES = 8;
+export const LETTER_WIDTH = 6.2;
+
+const HUES = 8;
 export const hue = (place) => `hue-${place % HUES}`;
 
 /** Calls `draw(width)` whenever the room changes, so that a drawing's text keeps its size on any screen. */
@@ -20,7 +22,10 @@ export function responsive(draw) {
 
 /** From pairs of a label and its hue. */
 export function legend(entries) {
-  return h("ul.legend.row", entries.map(([label, colour]) => h("li", { class: colour }, label)));
+  return h(
+    "ul.legend.row",
+    entries.map(([label, colour]) => h("li", { class: colour }, label)),
+  );
 }
 
 export function meter(share, colour) {

@@ -2,14 +2,15 @@
 
 import { svg } from "../dom.js";
 import { number, shortened } from "../format.js";
-import { responsive } from "./canvas.js";
+import { LETTER_WIDTH, responsive } from "./canvas.js";
 
 const BAR_ROW = 26;
 
 /** Each bar is an estimate with a label and a hue. */
 export function barChart(description, bars) {
   return responsive((width) => {
-    const [left, right, bottom] = [Math.min(140, width * 0.36), width - 48, bars.length * BAR_ROW];
+    const longest = LETTER_WIDTH * Math.max(...bars.map((bar) => bar.label.length + 2));
+    const [left, right, bottom] = [Math.min(longest, width * 0.4), width - 48, bars.length * BAR_ROW];
     const { ticks, scale } = axis(bars, left, right);
     const grid = ticks.map((tick) => [
       svg("line.grid", { x1: scale(tick), x2: scale(tick), y2: bottom }),
@@ -21,7 +22,7 @@ export function barChart(description, bars) {
         "g",
         { class: bar.hue },
         svg("title", told(bar.label, bar)),
-        text(shortened(bar.label, Math.floor(left / 6.2)), left - 8, y, "end", "value"),
+        text(shortened(bar.label, Math.floor(left / LETTER_WIDTH)), left - 8, y, "end", "value"),
         svg("rect.mark", { x: left, y: y - 7, width: scale(Math.max(0, bar.value)) - left, height: 14, rx: 2 }),
         svg("line.whisker", { x1: scale(Math.max(0, low(bar))), x2: scale(high(bar)), y1: y, y2: y }),
         text(bar.value.toFixed(3), width, y, "end", "value"),
@@ -50,17 +51,23 @@ export function lineChart(description, series, xLabel) {
         { class: hue },
         svg("polygon.band", { points: `${through(points, high)} ${through(points.toReversed(), low)}` }),
         svg("polyline.series", { points: through(points, (point) => point.value) }),
-        points.map((point) => svg("circle.mark", { cx: across(point.x), cy: scale(point.value), r: 3.5 }, svg("title", told(label, point)))),
+        points.map((point) =>
+          svg("circle.mark", { cx: across(point.x), cy: scale(point.value), r: 3.5 }, svg("title", told(label, point))),
+        ),
       ),
     );
-    const labels = [xs.map((x) => text(x, across(x), bottom + 14, "middle")), text(xLabel, (left + right) / 2, bottom + 30, "middle")];
+    const labels = [
+      xs.map((x) => text(x, across(x), bottom + 14, "middle")),
+      text(xLabel, (left + right) / 2, bottom + 30, "middle"),
+    ];
     return chart(description, width, bottom + 38, grid, lines, labels);
   });
 }
 
 const low = (estimate) => estimate.low ?? estimate.value;
 const high = (estimate) => estimate.high ?? estimate.value;
-const told = (label, estimate) => `${label}: ${number(estimate.value)} (${number(low(estimate))} to ${number(high(estimate))})`;
+const told = (label, estimate) =>
+  `${label}: ${number(estimate.value)} (${number(low(estimate))} to ${number(high(estimate))})`;
 
 function chart(description, width, height, ...marks) {
   return svg("svg.drawing.chart", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description }, marks);

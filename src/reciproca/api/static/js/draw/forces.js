@@ -19,8 +19,8 @@ export function layOut(count, links) {
     });
     for (const [from, to] of links) {
       // Links within a clique pull less, or its members would sit on top of each other.
-      const slack = Math.min(points[from].degree, points[to].degree);
-      push(points[from], points[to], (distance) => -(distance ** 2) / slack / 2);
+      const slack = Math.max(3, Math.min(points[from].degree, points[to].degree));
+      push(points[from], points[to], (distance) => -(distance ** 2) / slack);
     }
     const longestMove = 0.6 * (1 - step / STEPS);
     for (const point of points) {

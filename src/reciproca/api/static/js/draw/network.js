@@ -1,15 +1,14 @@
 import { svg } from "../dom.js";
 import { shortened } from "../format.js";
-import { responsive } from "./canvas.js";
+import { LETTER_WIDTH, responsive } from "./canvas.js";
 import { layOut } from "./forces.js";
 
 const MARGIN = { x: 44, y: 26 };
-const LETTER_WIDTH = 6.2;
 const LINE_HEIGHT = 13;
 
 /**
  * Nodes have id, label and class, and may have radius and href. Earlier ones get their label placed first.
- * Edges have source and target (ids), and may have width, dashed and title.
+ * Edges have source and target (ids), and may have width, class and title.
  */
 export function network(description, nodes, edges) {
   const places = new Map(nodes.map((node, place) => [node.id, place]));
@@ -18,7 +17,7 @@ export function network(description, nodes, edges) {
   const shares = layOut(nodes.length, links);
 
   return responsive((width) => {
-    const height = Math.min(560, Math.max(340, width * 0.95), 120 + 40 * nodes.length);
+    const height = Math.min(560, Math.max(340, width * 1.15), 120 + 40 * nodes.length);
     const points = shares.map(({ x, y }, place) => ({
       x: MARGIN.x + x * (width - 2 * MARGIN.x),
       y: MARGIN.y + y * (height - 2 * MARGIN.y),
@@ -29,7 +28,13 @@ export function network(description, nodes, edges) {
     const marks = nodes.map((node, place) => {
       const { x, y, radius } = points[place];
       const attributes = { class: node.class, href: node.href, "aria-label": node.label };
-      const mark = svg(node.href ? "a.node" : "g.node", attributes, svg("title", node.label), svg("circle", { cx: x, cy: y, r: radius }), label(node.label, points[place]));
+      const mark = svg(
+        node.href ? "a.node" : "g.node",
+        attributes,
+        svg("title", node.label),
+        svg("circle", { cx: x, cy: y, r: radius }),
+        label(node.label, points[place]),
+      );
       for (const event of ["pointerenter", "focus"]) mark.addEventListener(event, () => highlight(place));
       for (const event of ["pointerleave", "blur"]) mark.addEventListener(event, () => highlight(null));
       return mark;
@@ -39,12 +44,17 @@ export function network(description, nodes, edges) {
       lines.forEach((element, place) => element.classList.toggle("near", links[place].includes(chosen)));
       marks.forEach((element, place) => element.classList.toggle("near", near.has(place)));
     }
-    return svg("svg.drawing.network", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": description }, lines, marks);
+    return svg(
+      "svg.drawing.network",
+      { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": description },
+      lines,
+      marks,
+    );
   });
 }
 
 function line(edge, from, to) {
-  const attributes = { x1: from.x, y1: from.y, x2: to.x, y2: to.y, "stroke-width": edge.width ?? 1, class: edge.dashed && "dashed" };
+  const attributes = { x1: from.x, y1: from.y, x2: to.x, y2: to.y, "stroke-width": edge.width ?? 1, class: edge.class };
   return svg("line", attributes, edge.title && svg("title", edge.title));
 }
 
@@ -52,13 +62,19 @@ function line(edge, from, to) {
 function labeller(points, width) {
   const taken = points.map(({ x, y, radius }) => ({ x, y, width: 2 * radius - 2, height: 2 * radius - 2 }));
   const overlap = (one, other) =>
-    2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height;
+    2 * Math.abs(one.x - other.x) < one.width + other.width &&
+    2 * Math.abs(one.y - other.y) < one.height + other.height;
   return (name, { x, y, radius }) => {
     const text = shortened(name, 22);
     const size = { width: text.length * LETTER_WIDTH, height: LINE_HEIGHT };
     const [beside, below] = [radius + 3 + size.width / 2, radius + 1 + LINE_HEIGHT / 2];
     const inside = (centre) => Math.min(width - size.width / 2, Math.max(size.width / 2, centre));
-    const options = [[0, below], [0, -below], [beside, 0], [-beside, 0]].map(([dx, dy]) => ({ x: inside(x + dx), y: y + dy, ...size }));
+    const options = [
+      [0, below],
+      [0, -below],
+      [beside, 0],
+      [-beside, 0],
+    ].map(([dx, dy]) => ({ x: inside(x + dx), y: y + dy, ...size }));
     const free = options.find((option) => !taken.some((box) => overlap(option, box)));
     if (free) taken.push(free);
     const at = free ?? options[0];

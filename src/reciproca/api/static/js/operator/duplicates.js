@@ -13,7 +13,11 @@ export function duplicates() {
     const list = h("ul.stack.cards", { "aria-label": "Likely duplicates" });
     return [list, paged(list, pairs, pairCard, 15)];
   });
-  return screen("Duplicates", "Pairs who may be one person, likeliest first. An import joins only those it is sure of.", found);
+  return screen(
+    "Duplicates",
+    "Pairs who may be one person, likeliest first. An import joins only those it is sure of.",
+    found,
+  );
 }
 
 function pairCard({ first_id: firstId, first, second_id: secondId, second, evidence }) {
@@ -22,9 +26,18 @@ function pairCard({ first_id: firstId, first, second_id: secondId, second, evide
 
   async function merge() {
     const submit = ({ kept }) => run("/merges", { first: kept, second: ids.find((id) => id !== kept) });
-    const choice = select({ name: "kept" }, [[firstId, `${first} (${firstId})`], [secondId, `${second} (${secondId})`]]);
-    const effect = h("p.muted", "Their papers and private contacts become one person’s. To undo it, run ", h("code", "reciproca people split"), ".");
-    if (await ask(`Merge ${first} and ${second}?`, { label: "Merge", submit }, effect, field("Keep the id of", choice))) decided("Merged");
+    const choice = select({ name: "kept" }, [
+      [firstId, `${first} (${firstId})`],
+      [secondId, `${second} (${secondId})`],
+    ]);
+    const effect = h(
+      "p.muted",
+      "Their papers and private contacts become one person’s. To undo it, run ",
+      h("code", "reciproca people split"),
+      ".",
+    );
+    if (await ask(`Merge ${first} and ${second}?`, { label: "Merge", submit }, effect, field("Keep the id of", choice)))
+      decided("Merged");
   }
 
   async function keepApart() {
@@ -32,8 +45,15 @@ function pairCard({ first_id: firstId, first, second_id: secondId, second, evide
     decided("Kept apart");
   }
 
-  const choices = [button("Merge", merge, { kind: "soft", symbol: "merge" }), button("Different people", keepApart, { kind: "quiet" })];
+  const choices = [
+    button("Merge", merge, { kind: "soft", symbol: "merge" }),
+    button("Different people", keepApart, { kind: "quiet" }),
+  ];
   const actions = h("div.row", { "aria-live": "polite", tabindex: -1 }, choices);
   const why = [evidence].flat().join("; ");
-  return h("li.card.stack", h("div.halves", named(firstId, first), named(secondId, second)), h("div.row.wide", h("p.grow.roomy.muted.small", why[0].toUpperCase() + why.slice(1)), actions));
+  return h(
+    "li.card.stack",
+    h("div.halves", named(firstId, first), named(secondId, second)),
+    h("div.row.wide", h("p.grow.roomy.muted.small", why[0].toUpperCase() + why.slice(1)), actions),
+  );
 }

@@ -28,7 +28,10 @@ const options = (values, label = String) => values.map((value) => [String(value)
 export function peerCharts(job) {
   const { rows } = job.tables.metrics;
   const models = distinct(rows, "model");
-  const metric = select({}, options(Object.keys(PEER_METRICS), (name) => PEER_METRICS[name][0]));
+  const metric = select(
+    {},
+    options(Object.keys(PEER_METRICS), (name) => PEER_METRICS[name][0]),
+  );
   const length = select({}, options(distinct(rows, "k")), "10");
   return explored(job, [field("Metric", metric), field("List length", length)], () => {
     const [title, meaning] = PEER_METRICS[metric.value];
@@ -39,14 +42,26 @@ export function peerCharts(job) {
     const series = models.map((model, place) => ({
       label: model,
       hue: hue(place),
-      points: plain(measured, "all").filter((row) => row.model === model).map((row) => ({ ...row, x: row.k })),
+      points: plain(measured, "all")
+        .filter((row) => row.model === model)
+        .map((row) => ({ ...row, x: row.k })),
     }));
     const charts = [
       bars(`${title} at ${length.value}`, plain(atLength, "all"), models),
-      card("By list length", lineChart(`${title} by list length`, series, "List length"), legend(series.map((line) => [line.label, line.hue]))),
+      card(
+        "By list length",
+        lineChart(`${title} by list length`, series, "List length"),
+        legend(series.map((line) => [line.label, line.hue])),
+      ),
       bars("For newcomers", plain(atLength, "newcomers"), models),
       bars("For established people", plain(atLength, "established"), models),
-      distinct(varied, "model").map((model) => bars(`Variants of ${model}`, varied.filter((row) => row.model === model), models)),
+      distinct(varied, "model").map((model) =>
+        bars(
+          `Variants of ${model}`,
+          varied.filter((row) => row.model === model),
+          models,
+        ),
+      ),
     ];
     return [h("p.muted", `${meaning} ${INTERVALS}`), h("div.halves", charts)];
   });
@@ -57,7 +72,12 @@ export function expertCharts(job) {
   const among = select({}, options(distinct(rows, "among"), sentence));
   return explored(job, [field("Ranked among", among)], () => {
     const measured = rows.filter((row) => row.among === among.value);
-    const chart = (metric) => bars(sentence(metric), measured.filter((row) => row.metric === metric), distinct(rows, "model"));
+    const chart = (metric) =>
+      bars(
+        sentence(metric),
+        measured.filter((row) => row.metric === metric),
+        distinct(rows, "model"),
+      );
     const meaning = "MRR, Hit@5 and P@1 look for the accepted answerer, and the others for everyone who answered.";
     return [h("p.muted", `${meaning} ${INTERVALS}`), h("div.halves", distinct(measured, "metric").map(chart))];
   });
@@ -69,9 +89,21 @@ function explored(job, controls, draw) {
   const charts = h("div.stack", draw());
   return h(
     "div.stack",
-    h("div.row.bottom", h("div.fields.short.grow.roomy", { onchange: () => fill(charts, draw()) }, controls), downloads(job)),
+    h(
+      "div.row.bottom",
+      h("div.fields.short.grow.roomy", { onchange: () => fill(charts, draw()) }, controls),
+      downloads(job),
+    ),
     charts,
-    h("details", h("summary", "All figures"), table("All figures", rows, columns.map((name) => [sentence(name), (row) => row[name]]))),
+    h(
+      "details",
+      h("summary", "All figures"),
+      table(
+        "All figures",
+        rows,
+        columns.map((name) => [sentence(name), (row) => row[name]]),
+      ),
+    ),
   );
 }
 

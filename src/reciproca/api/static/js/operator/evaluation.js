@@ -15,8 +15,16 @@ export function evaluation() {
 }
 
 function peers() {
-  const request = (values) => ({ splits: values.splits, variants: values.variants, models: MODELS.map(([name]) => name).filter((name) => values[name]) });
-  const models = h("div.row.wide", { role: "group", "aria-label": "Models" }, MODELS.map(([name, label]) => checkbox(label, name, true)));
+  const request = (values) => ({
+    splits: values.splits,
+    variants: values.variants,
+    models: MODELS.map(([name]) => name).filter((name) => values[name]),
+  });
+  const models = h(
+    "div.row.wide",
+    { role: "group", "aria-label": "Models" },
+    MODELS.map(([name, label]) => checkbox(label, name, true)),
+  );
   const variants = checkbox("Also vary each model’s parts, which takes much longer", "variants");
   return study("peers", request, peerCharts, models, h("div.fields.short", splits(3)), variants);
 }
@@ -28,7 +36,14 @@ function experts() {
 const splits = (count) => numberField("Time splits", "splits", count, { max: 9 });
 
 function study(subject, request, charts, ...fields) {
-  const result = region(empty("chart", "No results yet", "A run can take some minutes. It goes on if you leave, and the overview links to its result."));
-  const submit = (values) => result.load(async (show) => charts(await run(`/evaluations/${subject}`, request(values), show)));
+  const result = region(
+    empty(
+      "chart",
+      "No results yet",
+      "A run can take some minutes. It goes on if you leave, and the overview links to its result.",
+    ),
+  );
+  const submit = (values) =>
+    result.load(async (show) => charts(await run(`/evaluations/${subject}`, request(values), show)));
   return [h("div.card", form({ label: "Run evaluation", submit }, fields)), result];
 }

@@ -9,13 +9,26 @@ import { download } from "./jobs.js";
 export function importReport(job) {
   const { files, problems, forecast, changes, rejected, unmatched_staff: unmatched } = job.tables;
   const effect = forecast
-    ? table("What would change", forecast.rows, { What: (row) => sentence(row.kind), "Would be added": (row) => row.added, "Known already": (row) => row.joined })
-    : table("What changed", changes.rows, { What: (row) => sentence(row.table), Written: (row) => row.written, Removed: (row) => row.removed });
+    ? table("What would change", forecast.rows, {
+        What: (row) => sentence(row.kind),
+        "Would be added": (row) => row.added,
+        "Known already": (row) => row.joined,
+      })
+    : table("What changed", changes.rows, {
+        What: (row) => sentence(row.table),
+        Written: (row) => row.written,
+        Removed: (row) => row.removed,
+      });
   return h(
     "div.stack",
     h(
       "div.columns",
-      table("Files", files.rows, { File: (row) => row.file, "Read as": (row) => row.kind, Records: (row) => row.records, "Left out": (row) => row.left_out }),
+      table("Files", files.rows, {
+        File: (row) => row.file,
+        "Read as": (row) => row.kind,
+        Records: (row) => row.records,
+        "Left out": (row) => row.left_out,
+      }),
       (forecast ?? changes).total ? effect : notice("good", "The database holds all of this already."),
     ),
     problems.rows.map(problem),
@@ -27,10 +40,22 @@ export function importReport(job) {
 
 function problem({ file, cause, count, lines, skipped }) {
   const where = `${lines.length > 1 ? "lines" : "line"} ${lines.join(", ")}${count > lines.length ? " and more" : ""}`;
-  return notice("warning", h("strong", file), `: ${counted(count, "record")} ${skipped ? "left out" : "kept in part"}: ${cause} (${where})`);
+  return notice(
+    "warning",
+    h("strong", file),
+    `: ${counted(count, "record")} ${skipped ? "left out" : "kept in part"}: ${cause} (${where})`,
+  );
 }
 
 function withoutPapers({ rows, total }, areStored) {
-  const columns = { Name: (row) => personLink(areStored && row.id, row.name), Status: (row) => row.status, Candidates: (row) => [row.candidates].flat().join("; ") };
-  return h("details", h("summary", `${counted(total, "listed person", "listed people")} without a paper`), table("People without a paper", rows, columns));
+  const columns = {
+    Name: (row) => personLink(areStored && row.id, row.name),
+    Status: (row) => row.status,
+    Candidates: (row) => [row.candidates].flat().join("; "),
+  };
+  return h(
+    "details",
+    h("summary", `${counted(total, "listed person", "listed people")} without a paper`),
+    table("People without a paper", rows, columns),
+  );
 }

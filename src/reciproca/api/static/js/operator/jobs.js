@@ -29,7 +29,12 @@ export function send(files, show) {
 }
 
 export function download(job, label, query) {
-  return h("a.button", { href: `/api/jobs/${job.id}/download?${new URLSearchParams(query)}`, download: true }, icon("download"), label);
+  return h(
+    "a.button",
+    { href: `/api/jobs/${job.id}/download?${new URLSearchParams(query)}`, download: true },
+    icon("download"),
+    label,
+  );
 }
 
 export function downloads(job) {
@@ -38,5 +43,7 @@ export function downloads(job) {
 
 function step({ state, progress: now }) {
   if (!now) return progress(state === "waiting" ? "Waiting for earlier work" : "Working");
-  return now.total > 1 ? progress(`${now.label}: ${number(now.done)} of ${number(now.total)}`, now.done / now.total) : progress(now.label);
+  return now.total > 1
+    ? progress(`${now.label}: ${number(now.done)} of ${number(now.total)}`, now.done / now.total)
+    : progress(now.label);
 }

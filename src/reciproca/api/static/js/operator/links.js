@@ -29,14 +29,30 @@ export function links() {
 
   async function revoke({ id, name }) {
     const submit = () => call("DELETE", `/links/${encodeURIComponent(id)}`);
-    if (await ask(`Revoke the link of ${name}?`, { label: "Revoke", submit }, h("p.muted", "They are signed out at once, and their data stays."))) changed(id);
+    if (
+      await ask(
+        `Revoke the link of ${name}?`,
+        { label: "Revoke", submit },
+        h("p.muted", "They are signed out at once, and their data stays."),
+      )
+    )
+      changed(id);
   }
 
   async function listed() {
     const { links: rows } = await get("/links");
     if (rows.length === 0) return empty("key", "Nobody has a link yet", "Find a person above to issue their first.");
-    const actions = (row) => h("div.row.end", button("New link", () => issue(row), { kind: "quiet" }), button("Revoke", () => revoke(row), { kind: "quiet danger" }));
-    return table("People with a link", rows, { Person: (row) => personLink(row.id, row.name), Issued: (row) => day(row.issued), "": actions });
+    const actions = (row) =>
+      h(
+        "div.row.end",
+        button("New link", () => issue(row), { kind: "quiet" }),
+        button("Revoke", () => revoke(row), { kind: "quiet danger" }),
+      );
+    return table("People with a link", rows, {
+      Person: (row) => personLink(row.id, row.name),
+      Issued: (row) => day(row.issued),
+      "": actions,
+    });
   }
 
   const who = picker({ placeholder: "Start typing a name" }, (person) => void issue(person));
@@ -50,9 +66,16 @@ function newLink({ name, email, url }) {
   async function copy() {
     box.select();
     // Browsers offer the clipboard only over https and on loopback.
-    const copied = await navigator.clipboard?.writeText(url).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(url).then(
+      () => true,
+      () => false,
+    );
     toast(copied ? "Copied." : "The link is selected. Copy it with the keyboard.");
   }
   const hint = `Send it to ${email ?? "them"} now. It cannot be shown again.`;
-  return h("li.stack.tight", field(`Link for ${name}`, box, hint), h("div.row", button("Copy", copy, { kind: "soft", symbol: "copy" })));
+  return h(
+    "li.stack.tight",
+    field(`Link for ${name}`, box, hint),
+    h("div.row", button("Copy", copy, { kind: "soft", symbol: "copy" })),
+  );
 }

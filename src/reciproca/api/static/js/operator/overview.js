@@ -28,11 +28,22 @@ export async function overview() {
         figures(COUNTED.map((name) => [sentence(name), stats.counts[name]])),
         h(
           "div.columns",
-          card("Most papers and answers", h("ul.divided", researchers.map((someone) => h("li", person(someone))))),
+          card(
+            "Most papers and answers",
+            h(
+              "ul.divided",
+              researchers.map((someone) => h("li", person(someone))),
+            ),
+          ),
           h("div.stack", models(stats), card("Recent work", region(recentJobs))),
         ),
       ]
-    : empty("upload", "Nobody is here yet", "Start with papers, a contact log, a table of people or a Q&A site.", toImport);
+    : empty(
+        "upload",
+        "Nobody is here yet",
+        "Start with papers, a contact log, a table of people or a Q&A site.",
+        toImport,
+      );
   return screen("Overview", "What this community holds, and what the service has been doing.", content);
 }
 
@@ -40,12 +51,19 @@ export async function overview() {
 export async function earlierJob(id) {
   const { kind, created } = await get(`/jobs/${encodeURIComponent(id)}`);
   const [title, draw] = RESULTS[kind] ?? [sentence(kind), () => h("p", "It is done.")];
-  return screen(title, `Started ${moment(created)}.`, region(async (show) => draw(await finished(id, show))));
+  return screen(
+    title,
+    `Started ${moment(created)}.`,
+    region(async (show) => draw(await finished(id, show))),
+  );
 }
 
 function models(stats) {
   const told = ({ refitting, models_ready_since: since }) =>
-    h("p.muted", refitting ? "They are being fitted now. Lists are served meanwhile." : `Ready since ${moment(since)}.`);
+    h(
+      "p.muted",
+      refitting ? "They are being fitted now. Lists are served meanwhile." : `Ready since ${moment(since)}.`,
+    );
   const state = region(told(stats));
   const refit = () =>
     state.load(async (show) => {
@@ -57,8 +75,15 @@ function models(stats) {
 
 async function recentJobs() {
   const { jobs } = await get("/jobs");
-  const title = ({ id, kind }) => (kind in RESULTS ? h("a", { href: `#/jobs/${id}` }, RESULTS[kind][0]) : sentence(kind));
+  const title = ({ id, kind }) =>
+    kind in RESULTS ? h("a", { href: `#/jobs/${id}` }, RESULTS[kind][0]) : sentence(kind);
   const entry = (job) =>
-    h("li.row", h("div.grow", title(job), h("p.muted.small", job.error ?? moment(job.created))), h("span.chip", { class: TONES[job.state] }, sentence(job.state)));
-  return jobs.length ? h("ul.divided", jobs.slice(0, 10).map(entry)) : h("p.muted", "Imports, matchings and evaluations are listed here until the service stops.");
+    h(
+      "li.row",
+      h("div.grow", title(job), h("p.muted.small", job.error ?? moment(job.created))),
+      h("span.chip", { class: TONES[job.state] }, sentence(job.state)),
+    );
+  return jobs.length
+    ? h("ul.divided", jobs.slice(0, 10).map(entry))
+    : h("p.muted", "Imports, matchings and evaluations are listed here until the service stops.");
 }

@@ -3,7 +3,12 @@ import { icon } from "./icons.js";
 
 /** A file input that also takes dropped files and folders. Inside a form it is `compact`, and shows the chosen file's name. */
 export function dropzone(title, hint, { onfiles, compact, ...attributes }) {
-  const input = h("input.unseen", { type: "file", "aria-label": title, onchange: () => take([...input.files]), ...attributes });
+  const input = h("input.unseen", {
+    type: "file",
+    "aria-label": title,
+    onchange: () => take([...input.files]),
+    ...attributes,
+  });
   const detail = h("span.muted.small", hint);
   const zone = h("label.dropzone", { class: compact && "compact" }, icon("upload"), h("strong", title), detail, input);
   function take(files) {

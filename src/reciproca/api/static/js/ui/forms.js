@@ -6,7 +6,12 @@ import { notice, toast } from "./states.js";
 
 export function button(label, action, { kind, symbol, ...attributes } = {}) {
   const onclick = () => whileBusy(element, action, (error) => toast(error.message, "failed"));
-  const element = h("button.button", { type: "button", class: kind, onclick, ...attributes }, symbol && icon(symbol), label);
+  const element = h(
+    "button.button",
+    { type: "button", class: kind, onclick, ...attributes },
+    symbol && icon(symbol),
+    label,
+  );
   return element;
 }
 
@@ -22,7 +27,11 @@ export function form({ label, symbol, submit, beside }, ...content) {
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     fill(problem);
-    whileBusy(send, () => submit(valuesOf(element)), (error) => fill(problem, notice("failed", error.message)));
+    whileBusy(
+      send,
+      () => submit(valuesOf(element)),
+      (error) => fill(problem, notice("failed", error.message)),
+    );
   });
   element.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
@@ -48,7 +57,11 @@ export function checkbox(label, name, checked = false) {
 
 /** `options` are pairs of a value and its label. */
 export function select(attributes, options, chosen) {
-  return h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
 /** One of several panels, chosen by radio buttons. `panels` maps each label to a function that makes its content. */

@@ -5,7 +5,12 @@ import { number } from "../format.js";
 import { button } from "./forms.js";
 
 export function brand() {
-  return h("a.brand", { href: "#/" }, h("img", { src: "/static/logo.svg", alt: "", width: 28, height: 28 }), "Reciproca");
+  return h(
+    "a.brand",
+    { href: "#/" },
+    h("img", { src: "/static/logo.svg", alt: "", width: 28, height: 28 }),
+    "Reciproca",
+  );
 }
 
 export function screen(title, lead, ...content) {
@@ -21,17 +26,28 @@ export function formAndResult(form, result) {
 }
 
 export function chips(words) {
-  return words.length > 0 && h("ul.row", words.map((word) => h("li.chip", word)));
+  return (
+    words.length > 0 &&
+    h(
+      "ul.row",
+      words.map((word) => h("li.chip", word)),
+    )
+  );
 }
 
 /** Large numbers, from pairs of a label and a value. */
 export function figures(entries) {
-  return h("dl.figures.card", entries.map(([label, value]) => h("div", h("dt", label), h("dd", number(value)))));
+  return h(
+    "dl.figures.card",
+    entries.map(([label, value]) => h("div", h("dt", label), h("dd", number(value)))),
+  );
 }
 
 /** A link to another site. Addresses come from imported data, so any that is not http or https stays plain text. */
 export function outward(address, text) {
-  return /^https?:\/\//i.test(address ?? "") ? h("a", { href: address, target: "_blank", rel: "noreferrer" }, text) : text;
+  return /^https?:\/\//i.test(address ?? "")
+    ? h("a", { href: address, target: "_blank", rel: "noreferrer" }, text)
+    : text;
 }
 
 /** Puts `items` into `list` a page at a time, and returns the footer that asks for more. */
@@ -54,10 +70,19 @@ export function table(label, rows, columns) {
   const entries = Array.isArray(columns) ? columns : Object.entries(columns);
   const cells = entries.map(([, cell]) => cell);
   const aligned = cells.map((cell) => rows.slice(0, 5).some((row) => typeof cell(row) === "number") && "number");
-  const shown = (value) => (typeof value === "number" ? number(value) : value);
-  const draw = (row) => h("tr", cells.map((cell, place) => h("td", { class: aligned[place] }, shown(cell(row)))));
+  const shown = (value) =>
+    typeof value !== "number" ? value : Number.isInteger(value) ? number(value) : value.toFixed(3);
+  const draw = (row) =>
+    h(
+      "tr",
+      cells.map((cell, place) => h("td", { class: aligned[place] }, shown(cell(row)))),
+    );
   const headings = entries.map(([title], place) => h("th", { scope: "col", class: aligned[place] }, title));
   const body = h("tbody");
-  const scroller = h("div.table", { role: "region", "aria-label": label, tabindex: 0 }, h("table", h("thead", h("tr", headings)), body));
+  const scroller = h(
+    "div.table",
+    { role: "region", "aria-label": label, tabindex: 0 },
+    h("table", h("thead", h("tr", headings)), body),
+  );
   return h("div.stack.tight", scroller, paged(body, rows, draw, 100));
 }

@@ -15,7 +15,16 @@ export function picker(attributes, onPick) {
   // The box keeps the focus while an option is pressed.
   const popup = h("div.picker-list", { tabindex: -1, onmousedown: (event) => event.preventDefault() }, list, status);
   const roles = { role: "combobox", "aria-autocomplete": "list", "aria-controls": list.id };
-  const input = h("input", { ...roles, autocomplete: "off", spellcheck: "false", maxlength: 200, onblur: close, onkeydown, oninput, ...attributes });
+  const input = h("input", {
+    ...roles,
+    autocomplete: "off",
+    spellcheck: "false",
+    maxlength: 200,
+    onblur: close,
+    onkeydown,
+    oninput,
+    ...attributes,
+  });
   let [found, active, foundFor, timer] = [[], 0, null, null];
 
   function oninput() {
@@ -31,7 +40,12 @@ export function picker(attributes, onPick) {
     const answer = await get("/researchers", { q, limit: MOST_SHOWN }).catch((error) => ({ researchers: [], error }));
     if (q !== input.value || document.activeElement !== input) return false;
     [found, foundFor] = [answer.researchers, q];
-    const option = (card) => h("li", { role: "option", id: uniqueId(), onclick: () => pick(card) }, personRow(card.name, card.name, summary(card)));
+    const option = (card) =>
+      h(
+        "li",
+        { role: "option", id: uniqueId(), onclick: () => pick(card) },
+        personRow(card.name, card.name, summary(card)),
+      );
     fill(list, found.map(option));
     fill(status, answer.error?.message ?? (found.length === 0 && `Nobody matches “${q}”.`));
     setOpen(true);

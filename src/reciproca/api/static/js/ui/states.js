@@ -5,13 +5,15 @@ import { icon } from "./icons.js";
 
 const TOAST_MS = 6000;
 const SLOW_MS = 3000;
+const LASTING = [403, 404, 413, 422]; // the same request would be refused again
 
 /** An element whose `load(make)` shows what the async `make` returns. A slow answer never replaces a newer one. */
 export function region(first) {
-  const element = h("div.stack");
+  const element = h("div.stack", { tabindex: -1 });
   let latest;
   element.load = async (make) => {
     const waiting = (latest = skeleton());
+    if (element.contains(document.activeElement)) element.focus({ preventScroll: true }); // its button is about to go
     fill(element, waiting).ariaBusy = "true";
     let content;
     try {
@@ -49,13 +51,17 @@ export function progress(label, share) {
 
 function skeleton() {
   const words = h("p.unseen", "Loading");
-  setTimeout(() => fill(words, "Still working. The first answer after an import takes longest.").removeAttribute("class"), SLOW_MS);
+  setTimeout(
+    () => fill(words, "Still working. The first answer after an import takes longest.").removeAttribute("class"),
+    SLOW_MS,
+  );
   return h("div.skeleton.stack", { role: "status" }, words, h("i"), h("i"), h("i"));
 }
 
 function failure(error, retry) {
   if (error.status === undefined) reportError(error); // a fault of the page itself
-  const state = empty("alert", "That did not work", error.message, h("button.button", { type: "button", onclick: retry }, "Try again"));
+  const again = !LASTING.includes(error.status) && h("button.button", { type: "button", onclick: retry }, "Try again");
+  const state = empty("alert", "That did not work", error.message, again);
   state.classList.add("failed");
   state.role = "alert";
   return state;

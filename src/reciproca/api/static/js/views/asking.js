@@ -7,10 +7,19 @@ import { empty, notice, region } from "../ui/states.js";
 import { contactButtons, loadContacts } from "./contacts.js";
 
 export function asking() {
-  const result = region(empty("question", "Ask away", "The people most likely to answer appear here, each with their related work."));
+  const result = region(
+    empty("question", "Ask away", "The people most likely to answer appear here, each with their related work."),
+  );
   const submit = ({ tags, ...values }) =>
     result.load(async () => {
-      const question = { title: "", ...values, tags: tags?.split(/[,;]/).map((tag) => tag.trim()).filter(Boolean) };
+      const question = {
+        title: "",
+        ...values,
+        tags: tags
+          ?.split(/[,;]/)
+          .map((tag) => tag.trim())
+          .filter(Boolean),
+      };
       const [{ experts, notes }] = await Promise.all([post("/experts", question), loadContacts()]);
       const list = experts.length
         ? h("ol.stack.cards", { "aria-label": "Experts" }, experts.map(expertCard))
@@ -24,11 +33,24 @@ export function asking() {
     session.sites.length > 0 && field("Tags", h("input", { name: "tags" }), "Optional. Separate them with commas."),
     siteField(),
   );
-  return screen("Who can answer this?", "Find who knows the subject and has time for it. The question is neither stored nor sent.", formAndResult(asked, result));
+  return screen(
+    "Who can answer this?",
+    "Find who knows the subject and has time for it. The question is neither stored nor sent.",
+    formAndResult(asked, result),
+  );
 }
 
 export function siteField() {
-  return session.sites.length > 1 && field("Site", select({ name: "site" }, session.sites.map((site) => [site, site])));
+  return (
+    session.sites.length > 1 &&
+    field(
+      "Site",
+      select(
+        { name: "site" },
+        session.sites.map((site) => [site, site]),
+      ),
+    )
+  );
 }
 
 function expertCard({ expert_id: id, expert: name, rank, reason, evidence, links }) {

@@ -9,11 +9,25 @@ const REFRESH_MS = 60_000;
 const count = h("span.count");
 let standings = new Map();
 
+// Drawn whenever they enter the page, since a screen that was kept may be behind.
+customElements.define(
+  "contact-buttons",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.draw();
+    }
+  },
+);
+
 /** Call it before `contactButtons`. Resolves to the inbox. */
 export async function loadContacts() {
   if (isOperator()) return null;
   const inbox = await get(`${researcher(session.person.id)}/inbox`);
-  standings = new Map(Object.values(inbox).flat().map((row) => [row.peer_id, row.status]));
+  standings = new Map(
+    Object.values(inbox)
+      .flat()
+      .map((row) => [row.peer_id, row.status]),
+  );
   showCount();
   return inbox;
 }
@@ -28,7 +42,12 @@ export function waitingCount() {
 
 export function contactButtons(id, name, emphasis = "soft") {
   if (isOperator() || id === session.person.id) return null;
-  const holder = h("div.row", { role: "group", "aria-label": `Contact with ${name}`, "aria-live": "polite", tabindex: -1 });
+  const holder = h("contact-buttons.row", {
+    role: "group",
+    "aria-label": `Contact with ${name}`,
+    "aria-live": "polite",
+    tabindex: -1,
+  });
 
   function step(label, action, kind, symbol) {
     async function take() {
@@ -46,12 +65,15 @@ export function contactButtons(id, name, emphasis = "soft") {
       received: () => [step("Accept", "accept", "primary", "check"), step("Decline", "decline", "quiet")],
       sent: () => h("span.chip.good", "Request sent"),
       connected: () => h("span.chip.good", "Connected"),
-      declined: () => [h("span.chip", "Set aside. They are not told."), step("Get in touch after all", "send", "quiet")],
+      declined: () => [
+        h("span.chip", "Set aside. They are not told."),
+        step("Get in touch after all", "send", "quiet"),
+      ],
     };
     return fill(holder, parts[standings.get(id) ?? "none"]());
   }
 
-  return draw();
+  return Object.assign(holder, { draw });
 }
 
 function showCount() {

@@ -10,7 +10,13 @@ export function gate(problem) {
     await signIn(inLink ? decodeURIComponent(inLink) : pasted);
     location.reload();
   }
-  const input = h("input", { name: "pasted", type: "password", required: true, pattern: ".*\\S.*", autocomplete: "current-password" });
+  const input = h("input", {
+    name: "pasted",
+    type: "password",
+    required: true,
+    pattern: ".*\\S.*",
+    autocomplete: "current-password",
+  });
   return h(
     "main.gate",
     h(

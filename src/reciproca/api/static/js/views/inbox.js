@@ -15,12 +15,21 @@ export async function inbox() {
   const content = groups.length
     ? groups.map((status) => group(TITLES[status], contacts[status]))
     : empty("inbox", "Nothing here yet", "Requests that you send or receive appear here.", toPeers);
-  return screen("Inbox", "Only you and the operator can see this. If you decline a request, its sender is not told.", h("div.stack.narrow", content));
+  return screen(
+    "Inbox",
+    "Only you and the operator can see this. If you decline a request, its sender is not told.",
+    h("div.stack.narrow", content),
+  );
 }
 
 function group(title, rows) {
   const entry = ({ peer_id: id, peer: name, time }) =>
-    h("li.row.wide", h("div.grow.roomy", named(id, name)), time > YEAR_1990 && h("span.muted.small", day(time)), contactButtons(id, name));
+    h(
+      "li.row.wide",
+      h("div.grow.roomy", named(id, name)),
+      time > YEAR_1990 && h("span.muted.small", day(time)),
+      contactButtons(id, name),
+    );
   const list = h("ul.divided", { "aria-label": title });
   return card(title, list, paged(list, rows, entry, 10));
 }

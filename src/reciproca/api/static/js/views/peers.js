@@ -22,7 +22,7 @@ const DEFAULTS = { k: "10", model: "learned" };
 // By person, so that the list is the same on coming back from a profile.
 const lastFilters = new Map();
 
-/** One person's peers, under a heading with their filters. `onList` is told each new list. */
+/** One person's peers, under a heading with their filters. `onList` gets a promise of each new list. */
 export function peerList(id, title, onList) {
   const list = region();
   const toggle = button(null, () => setOpen(panel.hidden), { kind: "quiet" });
@@ -37,9 +37,15 @@ export function peerList(id, title, onList) {
     const changed = Object.entries(filters).filter(([name, value]) => value && value !== DEFAULTS[name]).length;
     fill(toggle, icon("filter"), "Filters", h("span.count", changed || null));
     return list.load(async () => {
-      const [{ peers }] = await Promise.all([get(`${researcher(id)}/peers`, filters), loadContacts()]);
-      onList?.(peers);
-      return peerCards(peers, changed ? "Loosen a filter to see more people." : "Papers, contacts or stated interests give the suggestions a start.");
+      const coming = get(`${researcher(id)}/peers`, filters).then((answer) => answer.peers);
+      onList?.(coming.catch(() => []));
+      const [peers] = await Promise.all([coming, loadContacts()]);
+      return peerCards(
+        peers,
+        changed
+          ? "Loosen a filter to see more people."
+          : "Papers, contacts or stated interests give the suggestions a start.",
+      );
     });
   }
 
@@ -49,13 +55,19 @@ export function peerList(id, title, onList) {
       toggle.focus();
     };
     const elsewhere = checkbox("Other institutions only", "other_institutions", filters.other_institutions);
-    fill(panel, form({ label: "Apply", submit: apply, beside: button("Clear", clear, { kind: "quiet" }) }, filterFields(filters, elsewhere)));
+    fill(
+      panel,
+      form(
+        { label: "Apply", submit: apply, beside: button("Clear", clear, { kind: "quiet" }) },
+        filterFields(filters, elsewhere),
+      ),
+    );
     apply(filters);
   }
 
   setOpen(false);
   start(lastFilters.get(id) ?? {});
-  return h("section.stack.tight", h("div.row.apart", h("h2", title), toggle), panel, list);
+  return h("section.stack.tight", h("div.row.apart.heading", h("h2", title), toggle), panel, list);
 }
 
 export function filterFields(values = {}, extra = null) {
@@ -77,7 +89,14 @@ export function filterFields(values = {}, extra = null) {
 
 export function peerCards(peers, adviceIfNone) {
   if (peers.length === 0) return empty("people", "No peers to suggest", adviceIfNone);
-  const card = (peer) => h("li.card.peer", named(peer.peer_id, peer.peer), fit(peer), reasons(peer.reasons), contactButtons(peer.peer_id, peer.peer));
+  const card = (peer) =>
+    h(
+      "li.card.peer",
+      named(peer.peer_id, peer.peer),
+      fit(peer),
+      reasons(peer.reasons),
+      contactButtons(peer.peer_id, peer.peer),
+    );
   return h("ol.stack.cards", { "aria-label": "Peers" }, peers.map(card));
 }
 
@@ -85,9 +104,20 @@ export function peerCards(peers, adviceIfNone) {
 export function fit({ suits_you: you, suits_them: them, score }) {
   if (you === null) return h("p.fit", `Score ${score.toPrecision(2)}`);
   const direction = (label, share, colour) => [h("span", label), meter(share, colour), h("b", Math.round(100 * share))];
-  return h("div.fit", { title: "Fit, from 0 to 100" }, direction("Suits you", you, "hue-0"), direction("Suits them", them, "hue-1"));
+  return h(
+    "div.fit",
+    { title: "Fit, from 0 to 100" },
+    direction("Suits you", you, "hue-0"),
+    direction("Suits them", them, "hue-1"),
+  );
 }
 
 export function reasons(texts) {
-  return texts.length > 0 && h("ul.reasons", texts.map((text) => h("li", icon("check"), text)));
+  return (
+    texts.length > 0 &&
+    h(
+      "ul.reasons",
+      texts.map((text) => h("li", icon("check"), text)),
+    )
+  );
 }

@@ -14,28 +14,49 @@ const KINDS = { coauthor: ["Co-author", "hue-7"], contact: ["Contact", "hue-2"],
 
 const told = (edge) => (edge.kind === "coauthor" ? `${counted(edge.papers, "paper")} together` : "In touch");
 
-/** `peers` are drawn too, each hanging on the person by a dashed line. */
+/** The first `peers` are drawn too, each with the chain of people who could introduce them. */
 export async function neighbourhood(id, peers = []) {
-  const { nodes: [centre, ...around], edges } = await get(`${researcher(id)}/neighbourhood`, { limit: MOST_NEIGHBOURS });
-  const tieTo = (other) => edges.find((edge) => edge.source === centre.id && edge.target === other.id);
-  const suggested = peers.slice(0, MOST_SUGGESTED).map((peer) => ({ id: peer.peer_id, name: peer.peer, kind: "suggested" }));
-  const others = [...suggested, ...around.map((other) => ({ ...other, ...tieTo(other) }))];
-  if (others.length === 0) return empty("people", "No ties to show", "Co-authors and one’s own contacts appear here.");
+  const suggested = peers.slice(0, MOST_SUGGESTED).map((peer) => ({ id: peer.peer_id, name: peer.peer }));
+  const [near, ...paths] = await Promise.all([
+    get(`${researcher(id)}/neighbourhood`, { limit: MOST_NEIGHBOURS - suggested.length }),
+    ...suggested.map((peer) => get(`${researcher(id)}/path`, { to: peer.id })),
+  ]);
+  const [centre] = near.nodes;
+  const chains = paths.filter((path) => path.nodes.length === 3); // a longer one would crowd the drawing
+  const people = unique(
+    [centre, ...suggested, ...[...chains, near].flatMap((part) => part.nodes)],
+    (someone) => someone.id,
+  );
+  if (people.length === 1) return empty("people", "No ties to show", "Co-authors and one’s own contacts appear here.");
 
-  const node = (someone, looks) => ({ id: someone.id, label: someone.name, href: profileAddress(someone.id), ...looks });
-  const size = (other) => (other.papers ? Math.min(11, 3.5 + 2 * Math.sqrt(other.papers)) : 7);
-  const nodes = [node(centre, { class: "centre", radius: 12 }), ...others.map((other) => node(other, { class: KINDS[other.kind][1], radius: size(other) }))];
+  const onward = chains.flatMap((chain) => chain.edges).map((edge) => ({ ...edge, class: "onward" }));
+  const ties = unique([...onward, ...near.edges], (edge) => JSON.stringify([edge.source, edge.target].sort()));
+  const unreached = suggested.filter((peer) => !onward.some((edge) => edge.target === peer.id));
   const lines = [
-    ...edges.map((edge) => ({ ...edge, width: Math.min(3, Math.sqrt(edge.papers || 1)), title: told(edge) })),
-    ...suggested.map((peer) => ({ source: centre.id, target: peer.id, dashed: true, width: 1.5 })),
+    ...ties.map((edge) => ({ ...edge, width: Math.min(3, Math.sqrt(edge.papers || 1)), title: told(edge) })),
+    ...unreached.map((peer) => ({ source: centre.id, target: peer.id, class: "onward dashed" })),
   ];
-  const kinds = new Set(others.map((other) => other.kind));
-  return [network(`The neighbourhood of ${centre.name}`, nodes, lines), legend([...kinds].map((kind) => KINDS[kind]))];
+  const nodes = people.map((someone) => {
+    const node = { id: someone.id, label: someone.name, href: profileAddress(someone.id) };
+    if (someone === centre) return { ...node, class: "centre", radius: 12 };
+    const { kind = "suggested", papers } =
+      ties.find((edge) => edge.source === centre.id && edge.target === someone.id) ?? {};
+    return { ...node, kind, class: KINDS[kind][1], radius: papers ? Math.min(11, 3 + 2 * Math.sqrt(papers)) : 8 };
+  });
+  const kinds = unique(nodes.slice(1), (node) => node.kind).map((node) => KINDS[node.kind]);
+  return [network(`The neighbourhood of ${centre.name}`, nodes, lines), legend(kinds)];
 }
 
 export async function introductionPath(from, to) {
   const { nodes, edges } = await get(`${researcher(from)}/path`, { to });
   if (nodes.length === 0) return h("p.muted", "No chain of co-authors leads from you to them.");
-  const step = (someone, place) => h("li", person(someone), edges[place] && h("p.tie.muted", h("span.small", told(edges[place]))));
+  const step = (someone, place) =>
+    h("li", person(someone), edges[place] && h("p.tie.muted", h("span.small", told(edges[place]))));
   return h("ol.path", { "aria-label": "Introduction path" }, nodes.map(step));
+}
+
+/** The first item with each key. */
+function unique(items, key) {
+  const seen = new Set();
+  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
 }
