@@ -7,7 +7,7 @@ import pytest
 
 from reciproca import InputError
 from reciproca.api import create_app
-from reciproca.api.limits import LARGEST_BODY, Rate, Rates
+from reciproca.api.limits import LARGEST_BODY, MOST_WAITING, Rate, Rates
 
 ME, OTHER = "researcher-001", "researcher-002"
 OWN = f"/researchers/{ME}"
@@ -164,6 +164,13 @@ def test_requests_past_a_limit_are_refused(serve, generated):
     assert operator("POST", "/peers", {"text": "a" * LARGEST_BODY}).status_code == 413
     assert operator("POST", "/peers", data="[" * 100_000, content_type="application/json").status_code == 400
     assert operator("POST", "/uploads", data={"files": (io.BytesIO(b"a" * 2 * LARGEST_BODY), "a")}).status_code == 201
+
+
+def test_writes_that_wait_leave_room_for_readers(site):
+    for _ in range(MOST_WAITING):
+        site.app.extensions["reciproca"].waiting.acquire()
+    assert site.operator("PATCH", f"{OWN}/settings", {}).status_code == 503
+    assert site.operator("GET", f"{OWN}/peers").status_code == 200
 
 
 def test_there_is_no_weak_token(site):

@@ -75,7 +75,17 @@ def test_members_cannot_count_contacts_or_invitations(chain):
     assert ada("GET", "/researchers/ada-one/peers?model=adamic-adar").status_code == 403
     for probe in ({"budget": 1}, {"asker": "Bo Two"}):
         assert ada("POST", "/experts", {"title": "Graphs", **probe}).status_code == 403
-    assert "ada-one" not in [row["expert_id"] for row in ada.ok("POST", "/experts", {"title": "Engines"})["experts"]]
+
+
+def test_a_member_is_not_taken_for_the_site_user_with_their_number(community, serve):
+    community.import_files(
+        pl.DataFrame({"id": ["7"], "name": ["Ada One"]}), pl.DataFrame({"title": ["Engines"], "authors": ["Ada One"]})
+    )
+    question = pl.DataFrame({"id": ["1"], "title": ["Engines"], "asker": ["8"], "time": [1700000000]})
+    answer = pl.DataFrame({"id": ["2"], "question": ["1"], "answerer": ["7"], "time": [1700000100]})
+    community.import_files(question, answer, source="forum")
+    experts = serve().member("7").ok("POST", "/experts", {"title": "Engines"})["experts"]
+    assert [row["expert_id"] for row in experts] == ["forum:7"]
 
 
 def test_addresses_are_for_the_operator(community, serve):

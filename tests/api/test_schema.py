@@ -4,7 +4,7 @@ import os
 
 import pytest
 import schemathesis
-from hypothesis import Phase, settings
+from hypothesis import Phase, given, settings, strategies
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
@@ -25,11 +25,10 @@ def test_no_request_causes_a_server_error(serve, generated, role):
     for operation in operations:
         if role == "operator" or operation.definition.raw["x-audience"] == "member":
             fuzz(operation, token)
+    assert 'route="peers",status="200"' in site.operator("GET", "/metrics").text
 
 
 def fuzz(operation, token):
-    from hypothesis import given, strategies
-
     cases = strategies.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode])
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate])

@@ -1,17 +1,20 @@
 """Declare a route once: its audience, and the models that check it and describe it in the OpenAPI document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
 from typing import Annotated, Any, get_type_hints
 
-from flask import Response
+from flask import Response, request
 from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models import Tag
 from pydantic import BaseModel, ConfigDict, Field
+from werkzeug.exceptions import ServiceUnavailable
 
 from reciproca.api import problems
-from reciproca.api.access import Role
+from reciproca.api.access import READING_METHODS, Role
 from reciproca.api.limits import LARGEST_BODY
+from reciproca.api.service import service
 
 Handler = Callable[..., Any]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
@@ -58,7 +61,8 @@ class Routes(APIBlueprint):
         def declare(handler: Handler) -> Handler:
             @wraps(handler)
             def view(**given: Any) -> Response:
-                result = handler(**given)
+                with _room_to_wait():
+                    result = handler(**given)
                 if isinstance(result, BaseModel):
                     return Response(result.model_dump_json(), status, mimetype="application/json")
                 return Response(status=204) if result is None else result
@@ -77,3 +81,17 @@ class Routes(APIBlueprint):
             )(view)
 
         return declare
+
+
+@contextmanager
+def _room_to_wait() -> Iterator[None]:
+    """A write may wait for an import, and a named model for its first fit. They must leave threads for readers."""
+    if request.method in READING_METHODS and "model" not in request.args:
+        yield
+    elif service().waiting.acquire(blocking=False):
+        try:
+            yield
+        finally:
+            service().waiting.release()
+    else:
+        raise ServiceUnavailable("Too many requests are waiting for an import or a fit. Try again.", retry_after=5)

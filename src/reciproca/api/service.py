@@ -1,12 +1,13 @@
 """What one running service holds."""
 
+import threading
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from flask import current_app
 
 from reciproca.api.jobs import Jobs
-from reciproca.api.limits import Limiter, Rates
+from reciproca.api.limits import MOST_WAITING, Limiter, Rates
 from reciproca.api.metrics import Metrics
 from reciproca.api.uploads import Uploads
 from reciproca.community.served import ServedCommunity
@@ -24,6 +25,7 @@ class Service:
     limiter: Limiter = field(default_factory=Limiter)
     jobs: Jobs = field(default_factory=Jobs)
     uploads: Uploads = field(default_factory=Uploads)
+    waiting: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(MOST_WAITING))
 
     def __post_init__(self) -> None:
         self.metrics = Metrics(self.community, self.jobs)

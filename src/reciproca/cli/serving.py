@@ -15,7 +15,7 @@ from reciproca.errors import InputError
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 EVERY_INTERFACE = ("0.0.0.0", "::")
-THREADS = 48
+THREADS_KEPT_FOR_READERS = 16
 MOST_CONNECTIONS = 900
 
 commands = typer.Typer()
@@ -62,7 +62,7 @@ def run_server(
     import waitress
 
     from reciproca.api.app import check_settings, create_app
-    from reciproca.api.limits import LARGEST_BODY, LARGEST_UPLOAD
+    from reciproca.api.limits import LARGEST_BODY, LARGEST_UPLOAD, MOST_WAITING
     from reciproca.community.membership import sign_in_link
     from reciproca.community.served import ServedCommunity
 
@@ -84,7 +84,7 @@ def run_server(
             server = waitress.create_server(
                 create_app(community, token, url=url, allow_cypher=allow_cypher),
                 sockets=[listener],
-                threads=THREADS,
+                threads=MOST_WAITING + THREADS_KEPT_FOR_READERS,
                 connection_limit=MOST_CONNECTIONS,
                 asyncore_use_poll=True,
                 max_request_body_size=LARGEST_UPLOAD + LARGEST_BODY,

@@ -1,10 +1,9 @@
-"""What any member may see of anyone: profiles, and who has written with whom. Contacts show only where asked for."""
+"""What any member may see of anyone: search and profiles, without e-mail addresses."""
 
 import hashlib
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import polars as pl
 from reciproca.community.database import Database, View
 from reciproca.community.lookup import LEAST_LIKENESS, exact_matches
 from reciproca.community.sites import _site_names
-from reciproca.engine.arrays import Array, Sparse, cell_rows, row_counts
+from reciproca.engine.arrays import Sparse, cell_rows, row_counts
 from reciproca.engine.model import Model, State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import NotFoundError
@@ -24,7 +23,6 @@ Card = dict[str, Any]
 
 MOST_TOPICS = 8
 MOST_PAPERS = 500
-LONGEST_PATH = 6
 
 _WHOLE_ADDRESS = re.compile(rf"(?<![^\s<>,;:@]){ADDRESS}")  # from a word's start only, or the time is quadratic
 
@@ -99,16 +97,16 @@ class Directory(Database):
 
     def card(self, who: str | int) -> Card:
         view = self._view()
-        return _cards(view, [locate(view, who)])[0]
+        return cards(view, [locate(view, who)])[0]
 
     def profile(self, who: str | int) -> Card:
         """A card with orcid, interests and papers."""
         view = self._view()
         row = locate(view, who)
-        papers = view.settled.papers.select("id", "title", "year", "venue", "doi")[_columns(view.settled.wrote, row)]
+        papers = view.settled.papers.select("id", "title", "year", "venue", "doi")[view.settled.wrote[[row]].indices]
         papers = papers.sort("year", descending=True, nulls_last=True, maintain_order=True).head(MOST_PAPERS)
         stated = view.snapshot.people.select("orcid", "interests").row(row, named=True)
-        return {**_cards(view, [row])[0], **stated, "papers": papers.to_dicts()}
+        return {**cards(view, [row])[0], **stated, "papers": papers.to_dicts()}
 
     def search_people(self, text: str, limit: int = 10, *, for_member: bool = False) -> list[Card]:
         """Cards, quickly enough for every key that is typed. People with more papers and answers come first."""
@@ -118,46 +116,7 @@ class Directory(Database):
             rows = [*(view.snapshot.people["orcid"] == orcid[0]).arg_true(), *rows]
         if " " not in typed and (row := _by_id(view, typed, for_member)) is not None:
             rows = [row, *rows]
-        return _cards(view, list(dict.fromkeys(rows))[:limit])
-
-    def neighbourhood(self, who: str | int, limit: int = 30, *, with_contacts: bool = False) -> dict[str, list[Card]]:
-        """nodes (cards, the person's first) and edges (source, target, kind, papers): their closest co-authors.
-
-        `with_contacts` adds those they are in touch with both ways, which is for their own eyes.
-        """
-        view = self._view()
-        row, joint = locate(view, who), view.settled.network.joint_papers
-        contacts = _connections(view.snapshot, row) if with_contacts else []
-        coauthors = _coauthors(joint, row).tolist()
-        closest = dict.fromkeys([*contacts[: max(limit // 2, limit - len(coauthors))], *coauthors])
-        rows = [row, *list(closest)[:limit]]
-        among = joint[rows][:, rows].tocoo()
-        pairs = {(rows[one], rows[other]) for one, other in zip(among.row, among.col, strict=True) if one < other}
-        return _network(view, rows, sorted(pairs | {(row, other) for other in rows[1:]}))
-
-    def introduction_path(self, who: str | int, to: str | int) -> dict[str, list[Card]]:
-        """The shortest chain from `who` to `to`, as `neighbourhood` draws it, or nothing.
-
-        Its first step is to a co-author or a contact, and the rest are between co-authors. Nobody who has opted
-        out is a go-between.
-        """
-        view = self._view()
-        start, goal, joint = locate(view, who), locate(view, to), view.settled.network.joint_papers
-        first = np.r_[_coauthors(joint, start), _connections(view.snapshot, start)].astype(int)
-        steps = np.full(view.snapshot.size, LONGEST_PATH)
-        steps[goal], willing = 0, ~view.snapshot.people["opted_out"].to_numpy()
-        for distance in range(1, LONGEST_PATH):
-            if (steps[first] < LONGEST_PATH).any():
-                break
-            reached = joint[np.flatnonzero(steps == distance - 1)].indices
-            steps[reached[willing[reached] & (steps[reached] == LONGEST_PATH)]] = distance
-        rows, onward = [start], first
-        while rows[-1] != goal:
-            if not (steps[onward] < LONGEST_PATH).any():
-                return {"nodes": [], "edges": []}
-            rows.append(int(onward[steps[onward].argmin()]))
-            onward = _coauthors(joint, rows[-1])
-        return _network(view, rows, list(pairwise(rows)))
+        return cards(view, list(dict.fromkeys(rows))[:limit])
 
     def site_names(self) -> list[str]:
         return sorted(_site_names(self._view().snapshot))
@@ -215,38 +174,9 @@ def _index(view: View) -> _Index:
     return view.fitted(_Index, _NoSettings(), silent)
 
 
-def _cards(view: View, rows: list[int]) -> list[Card]:
+def cards(view: View, rows: list[int]) -> list[Card]:
     details = _index(view).state["people"].drop("key", "person")[rows]
     return view.snapshot.people.select("id", "name")[rows].hstack(details).drop_nulls("name").to_dicts()
-
-
-def _network(view: View, rows: list[int], pairs: list[tuple[int, int]]) -> dict[str, list[Card]]:
-    nodes, joint = _cards(view, rows), view.settled.network.joint_papers
-    shown = {node["id"] for node in nodes}
-    ids = {row: id for row, id in zip(rows, view.snapshot.people["id"].gather(rows), strict=True) if id in shown}
-    pairs = [(one, other) for one, other in pairs if one in ids and other in ids]
-    counts = joint[tuple(np.array(pairs).T)].astype(int).tolist() if pairs else []
-    edges = [
-        {"source": ids[one], "target": ids[other], "kind": "coauthor" if papers else "contact", "papers": papers}
-        for (one, other), papers in zip(pairs, counts, strict=True)
-    ]
-    return {"nodes": nodes, "edges": edges}
-
-
-def _columns(matrix: Sparse, row: int) -> Array:
-    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-
-
-def _coauthors(joint: Sparse, row: int) -> Array:
-    """Those with the most joint papers first."""
-    return _columns(joint, row)[np.argsort(-joint.data[joint.indptr[row] : joint.indptr[row + 1]], kind="stable")]
-
-
-def _connections(snapshot: Snapshot, row: int) -> list[int]:
-    """Those whom this person has written to and heard from, latest first."""
-    heard = snapshot.contacts.filter(recipient=row)["sender"]
-    written = snapshot.contacts.filter(pl.col("recipient").is_in(heard.implode()), sender=row)
-    return written.sort("time", descending=True, nulls_last=True)["recipient"].unique(maintain_order=True).to_list()
 
 
 def _cells(matrix: Sparse, names: pl.Series) -> pl.DataFrame:

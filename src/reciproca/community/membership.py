@@ -2,21 +2,26 @@
 
 import hashlib
 import secrets
+import threading
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Unpack
 from urllib.parse import quote
 
 import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, View
-from reciproca.community.directory import Card, Directory, locate
+from reciproca.community.directory import Card, locate
+from reciproca.community.experts import Experts, RoutingOptions, _one_question, _Options
 from reciproca.community.lookup import find_person
+from reciproca.community.neighbourhoods import Neighbourhoods
 from reciproca.community.peers import LONGEST_LIST, PeerFilters, Peers, SettingValues, _rules
 from reciproca.community.people import People, Who
+from reciproca.community.sites import Site
 from reciproca.errors import InputError, NotFoundError
 from reciproca.graph_schema.facts import TABLES
-from reciproca.graph_schema.store import Change, Head
+from reciproca.graph_schema.store import Change, Head, Store
 
 LONGEST_INTERESTS = 10_000
 LARGEST_CAPACITY = 1000
@@ -26,6 +31,7 @@ NEW_INTERESTS_SHARE = 0.5
 CANDIDATES_FOR_A_TEXT = 100
 
 _REVOKED = ""
+_READING_LINKS = threading.Lock()  # so that requests which arrive together read them once
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,22 @@ class _Links:
     """The digest of each person's token, and when it was issued."""
     by_digest: dict[str, str] = field(default_factory=dict)
 
+    def caught_up(self, store: Store) -> "_Links":
+        while True:
+            head = store.head()
+            start = self if self.head.settled_with(head) else _Links()  # else some may have been erased
+            chunks = list(store.scan(TABLES["links"], start.head.revision, head.revision))
+            if store.head().settled_with(head):
+                break
+        if not chunks:
+            return replace(start, head=head)
+        rows = pl.concat(chunks).select("person", "digest", "time").iter_rows()
+        stated = start.by_person | {person: (digest, when) for person, digest, when in rows}
+        by_person = {person: link for person, link in stated.items() if link[0] != _REVOKED}
+        return _Links(head, by_person, {digest: person for person, (digest, _) in by_person.items()})
 
-class Membership(Directory, Peers, People):
+
+class Membership(Neighbourhoods, Peers, Experts, People):
     _known_links = _Links()
 
     def issue_links(self, *people: Who, members: bool = False) -> pl.DataFrame:
@@ -70,9 +90,10 @@ class Membership(Directory, Peers, People):
 
     def link_holder(self, token: str) -> str | None:
         """The id of the person whose link has this token."""
-        person = self._links().by_digest.get(_digest(token))
+        view = self._view()
+        person = self._links(view).by_digest.get(_digest(token))
         try:
-            return None if person is None else self.person_id(person)
+            return None if person is None else view.snapshot.people["id"][locate(view, person)]
         except NotFoundError:
             return None
 
@@ -139,31 +160,39 @@ class Membership(Directory, Peers, People):
             )
         )
 
+    def route_own(
+        self,
+        who: Who,
+        text: str,
+        k: int = 5,
+        *,
+        body: str | None = None,
+        tags: Sequence[str] | None = None,
+        site: str | None = None,
+        **options: Unpack[RoutingOptions],
+    ) -> pl.DataFrame:
+        """`route` for any person of the database, where its `asker` would be taken for a user of the site."""
+        place = Site.of(self._view(), site)
+        question = _one_question(place, text, body, tags, None, None).with_columns(person=pl.lit(self.person_id(who)))
+        return self._route(place, question, k, _Options(**options))
+
     def fold_live_events(self) -> None:
         """Have the next fit of each model learn from the live events so far, as it does after an import."""
         store, table = self._store(), TABLES["refits"]
         if (head := store.head()).revision > head.settled:
             store.commit([Change(table, table.encode(pl.DataFrame({"time": [time.time()], "source": LIVE_SOURCE})))])
 
-    def _links(self) -> _Links:
-        """As they are now, whoever issued or revoked them."""
-        store, known = self._store(), self._known_links
-        while known.head != (head := store.head()):
-            start = known if known.head.settled_with(head) else _Links()  # else some may have been erased
-            rows = store.rows(TABLES["links"], start.head.revision, head.revision).select("person", "digest", "time")
-            by_person, by_digest = start.by_person, start.by_digest
-            if rows.height:
-                stated = by_person | {person: (digest, when) for person, digest, when in rows.iter_rows()}
-                by_person = {person: link for person, link in stated.items() if link[0] != _REVOKED}
-                by_digest = {digest: person for person, (digest, _) in by_person.items()}
-            if store.head().settled_with(head):
-                known = self._known_links = _Links(head, by_person, by_digest)
-                break
-        return known
+    def _links(self, view: View) -> _Links:
+        """At least as new as the view, whoever issued or revoked them."""
+        known = self._known_links.head
+        if known.store_id != view.head.store_id or known.revision < view.head.revision:
+            with _READING_LINKS:
+                self._known_links = self._known_links.caught_up(self._store())
+        return self._known_links
 
     def _linked(self, view: View) -> pl.DataFrame:
         """alias, issued, row. Someone who was two people when links were issued has two."""
-        links = [(person, when) for person, (_, when) in self._links().by_person.items()]
+        links = [(person, when) for person, (_, when) in self._links(view).by_person.items()]
         rows = pl.DataFrame(links, {"alias": pl.String, "issued": pl.Float64}, orient="row")
         return rows.join(view.snapshot.aliases.rename({"person": "row"}), on="alias")
 

@@ -1,12 +1,14 @@
 """Who can answer this? And what a Q&A site reports, with the operator's token."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import polars as pl
 from pydantic import Field
 from werkzeug.exceptions import Forbidden
 
-from reciproca.api.access import Role, caller, is_operator
+from reciproca.api.access import Role, caller
 from reciproca.api.limits import LONGEST_LIST
 from reciproca.api.routes.researchers import Length
 from reciproca.api.routing import ById, Given, Name, Routes, Shown
@@ -95,13 +97,13 @@ class Invitations(OnSite):
 def route(body: Asking) -> Experts:
     """Route a question. Nothing is stored."""
     given = body.model_dump(exclude={"title"})
-    if not is_operator():
-        # Varying the budget would reveal how often each person has been invited.
-        for name in ("asker", "budget", "model"):
-            if given[name] != Asking.model_fields[name].default:
-                raise Forbidden(f"Only the operator may set {name}.")
-        given["asker"] = caller().person
-    return _routed(community().route, body.title, given)
+    if (member := caller().person) is None:
+        return _routed(community().route, body.title, given)
+    # Varying the budget would reveal how often each person has been invited.
+    for name in ("asker", "budget", "model"):
+        if given.pop(name) != Asking.model_fields[name].default:
+            raise Forbidden(f"Only the operator may set {name}.")
+    return _routed(partial(community().route_own, member), body.title, given)
 
 
 @routes.on("PUT", "/questions/<id>", Role.OPERATOR)
@@ -134,7 +136,7 @@ def store_answer(path: ById, body: Answer) -> None:
     community().add_answer(path.id, **body.model_dump())
 
 
-def _routed(method: Any, question: str, options: dict[str, Any]) -> Experts:
+def _routed(method: Callable[..., pl.DataFrame], question: str, options: dict[str, Any]) -> Experts:
     notes: list[str] = []
-    rows: pl.DataFrame = method(question, notify=notes.append, **options)
+    rows = method(question, notify=notes.append, **options)
     return Experts.model_validate({"experts": rows.to_dicts(), "notes": notes})

@@ -1,0 +1,80 @@
+"""Who is near whom, from the public record of co-authors and from one person's own contacts."""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from reciproca.community.database import View
+from reciproca.community.directory import Card, Directory, cards, locate
+from reciproca.engine.arrays import Array, Sparse
+from reciproca.engine.snapshot import Snapshot
+
+LONGEST_PATH = 6
+
+
+class Neighbourhoods(Directory):
+    def neighbourhood(self, who: str | int, limit: int = 30, *, with_contacts: bool = False) -> dict[str, list[Card]]:
+        """nodes (cards, the person's first) and edges (source, target, kind, papers): their closest co-authors.
+
+        `with_contacts` adds those they are in touch with both ways, which is for their own eyes.
+        """
+        view = self._view()
+        row, joint = locate(view, who), view.settled.network.joint_papers
+        contacts = _connections(view.snapshot, row) if with_contacts else []
+        coauthors = _coauthors(joint, row).tolist()
+        closest = dict.fromkeys([*contacts[: max(limit // 2, limit - len(coauthors))], *coauthors])
+        rows = [row, *list(closest)[:limit]]
+        among = joint[rows][:, rows].tocoo()
+        pairs = {(rows[one], rows[other]) for one, other in zip(among.row, among.col, strict=True) if one < other}
+        return _network(view, rows, sorted(pairs | {(row, other) for other in rows[1:]}))
+
+    def introduction_path(self, who: str | int, to: str | int) -> dict[str, list[Card]]:
+        """The shortest chain from `who` to `to`, as `neighbourhood` draws it, or nothing.
+
+        Its first step is to a co-author or a contact, and the rest are between co-authors. Nobody who has opted
+        out is a go-between.
+        """
+        view = self._view()
+        start, goal, joint = locate(view, who), locate(view, to), view.settled.network.joint_papers
+        first = np.r_[_coauthors(joint, start), _connections(view.snapshot, start)].astype(int)
+        steps = np.full(view.snapshot.size, LONGEST_PATH)
+        steps[goal], willing = 0, ~view.snapshot.people["opted_out"].to_numpy()
+        for distance in range(1, LONGEST_PATH):
+            if (steps[first] < LONGEST_PATH).any():
+                break
+            reached = joint[np.flatnonzero(steps == distance - 1)].indices
+            steps[reached[willing[reached] & (steps[reached] == LONGEST_PATH)]] = distance
+        rows, onward = [start], first
+        while rows[-1] != goal:
+            if not (steps[onward] < LONGEST_PATH).any():
+                return {"nodes": [], "edges": []}
+            rows.append(int(onward[steps[onward].argmin()]))
+            onward = _coauthors(joint, rows[-1])
+        return _network(view, rows, list(pairwise(rows)))
+
+
+def _network(view: View, rows: list[int], pairs: list[tuple[int, int]]) -> dict[str, list[Card]]:
+    nodes, joint = cards(view, rows), view.settled.network.joint_papers
+    shown = {node["id"] for node in nodes}
+    ids = {row: id for row, id in zip(rows, view.snapshot.people["id"].gather(rows), strict=True) if id in shown}
+    pairs = [(one, other) for one, other in pairs if one in ids and other in ids]
+    counts = joint[tuple(np.array(pairs).T)].astype(int).tolist() if pairs else []
+    edges = [
+        {"source": ids[one], "target": ids[other], "kind": "coauthor" if papers else "contact", "papers": papers}
+        for (one, other), papers in zip(pairs, counts, strict=True)
+    ]
+    return {"nodes": nodes, "edges": edges}
+
+
+def _coauthors(joint: Sparse, row: int) -> Array:
+    """Those with the most joint papers first."""
+    theirs = joint[[row]]
+    return theirs.indices[np.argsort(-theirs.data, kind="stable")]
+
+
+def _connections(snapshot: Snapshot, row: int) -> list[int]:
+    """Those whom this person has written to and heard from, latest first."""
+    heard = snapshot.contacts.filter(recipient=row)["sender"]
+    written = snapshot.contacts.filter(pl.col("recipient").is_in(heard.implode()), sender=row)
+    return written.sort("time", descending=True, nulls_last=True)["recipient"].unique(maintain_order=True).to_list()
