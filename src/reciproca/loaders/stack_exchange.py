@@ -50,7 +50,7 @@ def table_with(columns: Collection[str]) -> DumpTable | None:
 
 def _posts(sheet: Sheet, site: str) -> Facts:
     _require(sheet, "Id", "CreationDate")
-    sheet.parse_time("ClosedDate")
+    _parse_time(sheet, "ClosedDate")
     if (deleted := sheet.rows["DeletionDate"].is_not_null()).any():
         sheet.skip(deleted, "the post was deleted")
     rows = sheet.rows.with_columns(
@@ -73,7 +73,7 @@ def _posts(sheet: Sheet, site: str) -> Facts:
 
 def _users(sheet: Sheet, site: str) -> Facts:
     _require(sheet, "Id")
-    sheet.parse_time("CreationDate")
+    _parse_time(sheet, "CreationDate")
     return _profiles(sheet.rows.with_columns(person=f"{site}:" + pl.col("Id"), time="CreationDate"))
 
 
@@ -117,7 +117,17 @@ def _require(sheet: Sheet, *columns: str) -> None:
     for column in columns:
         sheet.skip(pl.col(column).is_null(), f"`{column}` is empty")
         if column.endswith("Date"):
-            sheet.parse_time(column)
+            _parse_time(sheet, column)
+
+
+def _parse_time(sheet: Sheet, column: str) -> None:
+    """A dump's own layout is read in one pass. Any other takes the long way."""
+    texts = sheet.rows[column]
+    seconds = texts.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False).dt.epoch("us") / 1e6
+    if seconds.null_count() == texts.null_count():
+        sheet.rows = sheet.rows.with_columns(seconds)
+    else:
+        sheet.parse_time(column)
 
 
 def _user(column: str, site: str) -> pl.Expr:

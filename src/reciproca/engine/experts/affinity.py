@@ -71,7 +71,6 @@ class Affinity:
         moments = _clock(answers["asked_time"]) + _clock(answers["time"])
         age = answers.select((pl.col("time").max() - pl.col("time")).fill_null(0)).to_series().to_numpy()
         self._hours = (gave @ (moments * (0.5 ** (age / (180 * DAY)))[:, None] / 2)).astype(np.float64)
-        self._days = (gave @ (_weekend(answers["time"]) * (0.5 ** (age / (365 * DAY)))[:, None])).astype(np.float64)
 
     def signals(self, questions: pl.DataFrame, texts: Texts) -> Iterator[tuple[str, Scores]]:
         """Each signal's name and its questions × candidates."""
@@ -92,8 +91,6 @@ class Affinity:
         if questions["time"].null_count() < questions.height:
             hours = dot_products(_clock(questions["time"]), self._hours)
             yield "hour", _lift(hours, self._hours.sum(axis=1).astype(np.float32), 0.1)
-            days = dot_products(_weekend(questions["time"]), self._days)
-            yield "weekend", _lift(days, self._days.sum(axis=1).astype(np.float32), 4)
 
     def closest_answers(self, texts: Texts, places: Positions, count: int) -> Positions:
         """Questions × k × count rows of answers by the candidates at `places`, and then `NO_WORK`."""
@@ -147,9 +144,3 @@ def _clock(times: pl.Series) -> Array:
     """Times × 24: each time of day, spread over the hours near it. No time, or a bare date, gives zeros."""
     seconds = times.fill_null(0).to_numpy() % DAY
     return _HOURS_NEAR_MINUTE[(seconds // 60).astype(np.int32) % 1440] * (seconds != 0)[:, None]
-
-
-def _weekend(times: pl.Series) -> Array:
-    """Times × 2: on a Saturday or Sunday, or on another day. No time gives zeros."""
-    weekday = (times.to_numpy() // DAY + 3) % 7
-    return np.stack([weekday >= 5, weekday < 5], axis=1).astype(np.float32)

@@ -24,7 +24,7 @@ def reasons(lifts: Mapping[str, Scores], records: Array, answers: Positions, pap
             "activity": lately and f"{_answers(lately)} in the site's last 30 days",
             "quality": accepted and f"{accepted} of {_answers(total)} accepted",
             "asker": "has answered this asker before",
-            "hour": "often answers at this time",
+            "hour": "often answers at this hour",
         }
         said = "; ".join(filter(None, (phrases[groups[group]] for group in orders[row][: notable[row]])))
         texts.append(said or (f"{_answers(total)} in all" if total else "has not answered yet"))
