@@ -45,6 +45,7 @@ def test_the_command_assigns_experts_with_reasons(library, cli, write):
         "Nia One (Elsewhere, UK), Ada Lovelace (Nowhere)",
         "Nia One | Ada Lovelace",
         "ada-lovelace",
+        "Lovelace et al.",
     ],
 )
 def test_an_author_bars_herself_recent_coauthors_and_colleagues(library, authors):
@@ -68,7 +69,7 @@ def test_derived_conflicts_can_be_widened_or_relaxed(library):
         ({"authors": "Nia One;Ned Two", "affiliations": "School of Art, Euler Univ."}, {"Gus Grissom"}),
         ({"authors": "Nia One (Euler University)"}, {"Gus Grissom"}),
         ({"conflicts": "Young, C.; Flo Rida"}, {"Cy Young", "Flo Rida"}),
-        ({"title": "Edge Bundling for Graph Layout."}, {"Gus Grissom"}),
+        ({"title": "Edge Bundling for Graph Layout.", "authors": "Anonymous Author(s)"}, {"Gus Grissom"}),
     ],
 )
 def test_who_is_barred(library, columns, expected):

@@ -142,6 +142,11 @@ def test_a_ticket_number_is_not_taken_for_the_id_of_another(library):
     }
 
 
+def test_a_table_of_ids_alone_is_enough(community):
+    community.import_files(pl.DataFrame({"source": [1, 2, 3], "target": [2, 3, 4]}))
+    assert pairs(community.match_people(attendees=pl.DataFrame({"id": [1, 2, 3]}))) == {frozenset("13")}
+
+
 def test_a_listed_person_who_opted_out_is_reported_and_not_paired(library):
     library.opt_out("Cy Young")
     library.opt_out("Wei Chen 0001")

@@ -20,6 +20,8 @@ from reciproca.errors import InputError
 from reciproca.loaders.rosters import Table, read_conflicts, read_submissions
 from reciproca.progress import Progress
 
+MOST_PAIRS = 1_000_000_000
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -54,6 +56,8 @@ def assign_reviewers(
     reviewers, loads = pool.rows["person"].to_numpy()[available], loads[available]
     if not available.any():
         raise InputError("Every reviewer has opted out or has a capacity of 0. Add reviewers.")
+    if papers.height * len(reviewers) > MOST_PAIRS:
+        raise InputError(f"Submissions × reviewers may be at most {MOST_PAIRS:,}. Match one track at a time.")
     bars = Conflicts(pool, papers, declared)
     barred = bars.against(reviewers, terms.coauthor_years, terms.allow_same_institution)
     expertise = Expertise(model, reviewers, papers["text"])

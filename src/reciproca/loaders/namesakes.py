@@ -19,7 +19,7 @@ class Likeness(IntEnum):
     COMPATIBLE = 1
     """One has initials, or lacks a middle name or a namesake's number; or the two parts are swapped."""
     POSSIBLE = 2
-    """A short form, half of a double surname, or one slip of typing. Enough to bar someone, not to name them."""
+    """A short form, a surname alone or half of one, or a slip of typing. Enough to bar someone, not to name them."""
 
 
 def known_names(snapshot: Snapshot) -> pl.DataFrame:
@@ -52,6 +52,7 @@ def namesakes(typed: pl.Series, known: pl.DataFrame) -> pl.DataFrame:
             sharing(Likeness.COMPATIBLE, "block", no_clash, agree("given"), agree("middle")),
             sharing(Likeness.COMPATIBLE, "pair", no_clash, agree("middle")),
             sharing(Likeness.POSSIBLE, "block", no_clash, is_short_form),
+            sharing(Likeness.POSSIBLE, "block", known_key="surname"),
             sharing(Likeness.POSSIBLE, "halves", agree("given"), agree("tag"), known_key="block"),
             sharing(Likeness.POSSIBLE, "block", agree("given"), agree("tag"), known_key="halves"),
         ]
@@ -93,6 +94,7 @@ def _parts(names: pl.DataFrame) -> pl.DataFrame:
         *map(plain, ("block", "pair", "given")),
         key=pl.coalesce("key", name_key(pl.col("name"))),
         letters=pl.when("is_full").then(plain("key").str.replace_all("-", "")),
+        surname=plain("block").str.extract(r" (\S+)$"),
         halves=words.list.slice(1, 6).list.filter(pl.element().str.contains(r"^\D{3}")),
     )
 

@@ -35,7 +35,7 @@ def read_people(table: Table, encoding: str | None) -> pl.DataFrame:
 
 
 def read_submissions(table: Table, encoding: str | None) -> pl.DataFrame:
-    """id, title, text, and lists: authors, affiliations, conflicts. Without an id, a paper has its place, from 1."""
+    """id, title, text, and lists: authors, affiliations, conflicts. Without ids, they are `row 1` and so on."""
     return _read(table, [_SUBMISSIONS], "`title` and, if you like, id, abstract and authors", encoding)["papers"]
 
 
@@ -79,7 +79,7 @@ def _submission_facts(sheet: Sheet) -> Facts:
     sheet.clear_placeholders("abstract", "keywords", "authors", "affiliations", "conflicts")
     if "id" not in sheet.headers:
         sheet.rows = sheet.rows.unique(list(sheet.headers), keep="first", maintain_order=True)
-        sheet.rows = sheet.rows.with_columns(id=(pl.int_range(pl.len()) + 1).cast(pl.String))
+        sheet.rows = sheet.rows.with_columns(id=pl.format("row {}", pl.int_range(pl.len()) + 1))
     sheet.parse_ids("id")
     for column in ("id", "title"):
         sheet.skip(pl.col(column).is_null(), f"`{column}` is empty")
@@ -107,7 +107,7 @@ def _each_name(cells: pl.Series) -> pl.Series:
         names = listed_names(item)
         return [*names, item] if len(names) == 2 and item.count(",") == 1 else names
 
-    bare = pl.lit(cells).str.replace_all(rf" ?(?:{_BRACKETS}|<[^<>]*>|[*†‡]|\bet al\b\.?)", "")
+    bare = pl.lit(cells).str.replace_all(rf" ?(?:{_BRACKETS}|<[^<>]*>|[*†‡]|\bet al\b\.?|(?i:\banonymous\b[^;]*))", "")
     items = pl.select(split(bare).list.drop_nulls()).to_series().to_list()
     return pl.Series(cells.name, [[name for item in row for name in readings(item)] for row in items], pl.List(str))
 
@@ -139,10 +139,11 @@ _SUBMISSIONS = TableKind(
     ],
     _submission_facts,
 )
+_ALSO_NAMES = "attendee participant reviewer mentor mentee id person_id researcher_id orcid"
 _PEOPLE = [
     replace(
         kind,
-        required=[f"{c} attendee reviewer mentor mentee" if c.startswith("name ") else c for c in kind.required],
+        required=[f"{c} {_ALSO_NAMES}" if c.startswith("name ") else c for c in kind.required],
         optional=[
             *(f"{column} max_load load max_papers" if column == "capacity" else column for column in kind.optional),
             "title paper_title talk_title",
