@@ -36,8 +36,9 @@ class Machine(NamedTuple):
         random = np.random.default_rng(seed)
         machine = cls.initial(rows, labels, size, random)
         features, labels = Rows.of(rows), labels.astype(np.float32)
-        for _ in range(epochs):
-            descend(machine, features, labels, random.permutation(len(labels)), np.float32(rate), np.float32(penalty))
+        # The rate falls, or the last few rows would decide the weights that most rows share.
+        for step in np.linspace(rate, 0, epochs, endpoint=False, dtype=np.float32):
+            descend(machine, features, labels, random.permutation(len(labels)), step, np.float32(penalty))
         check_converged(*machine)
         return machine
 
