@@ -5,7 +5,7 @@ import time
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
-from flask_openapi3.models import Info
+from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 

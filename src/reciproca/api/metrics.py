@@ -1,6 +1,6 @@
 """What Prometheus is told. Labels name routes, never people."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -16,12 +16,13 @@ class Metrics:
         ours: dict[str, Any] = {"namespace": "reciproca", "registry": self.registry}
         self._requests = Counter("requests", "Requests answered.", ["route", "status"], **ours)
         self._seconds = Histogram("request_seconds", "Time spent answering.", ["route"], **ours)
-        gauge = partial(Gauge, **ours)
-        gauge("jobs_unfinished", "Jobs that are waiting or running.").set_function(jobs.unfinished)
-        gauge("refitting", "1 while new models are being fitted.").set_function(lambda: community.is_refitting)
-        gauge("models_ready_time_seconds", "When the models in use became ready.").set_function(
-            lambda: community.ready_since
-        )
+        gauges: list[tuple[str, str, Callable[[], float]]] = [
+            ("jobs_unfinished", "Jobs that are waiting or running.", jobs.unfinished),
+            ("refitting", "1 while new models are being fitted.", lambda: community.is_refitting),
+            ("models_ready_time_seconds", "When the models in use became ready.", lambda: community.ready_since),
+        ]
+        for name, meaning, value in gauges:
+            Gauge(name, meaning, **ours).set_function(value)
 
     def observe(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

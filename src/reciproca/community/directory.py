@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -27,19 +26,13 @@ MOST_PAPERS = 500
 _WHOLE_ADDRESS = re.compile(rf"(?<![^\s<>,;:@]){ADDRESS}")  # from a word's start only, or the time is quadratic
 
 
-@dataclass(frozen=True)
-class _NoSettings:
-    pass
-
-
-class _Index(Model[_NoSettings]):
+class _Index(Model[None]):
     """A model, so that it is cached like one."""
 
     name = "directory"
-    settings_type = _NoSettings
 
     @classmethod
-    def learn(cls, snapshot: Snapshot, settings: _NoSettings, progress: Progress) -> State:
+    def learn(cls, snapshot: Snapshot, settings: None, progress: Progress) -> State:
         """By person: key (for search), institutions, paper_count, answer_count, topics."""
         name = pl.col("name")
         people = snapshot.people.select(key=pl.when(~name.str.contains("@", literal=True)).then("-" + folded(name)))
@@ -171,7 +164,7 @@ def _stand_ins(view: View) -> tuple[dict[str, str], dict[str, int]]:
 
 
 def _index(view: View) -> _Index:
-    return view.fitted(_Index, _NoSettings(), silent)
+    return view.fitted(_Index, None, silent)
 
 
 def cards(view: View, rows: list[int]) -> list[Card]:

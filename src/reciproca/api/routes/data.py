@@ -1,7 +1,7 @@
 """The operator's care of the data: imports, duplicates and refits."""
 
 import polars as pl
-from flask_openapi3.models import FileStorage
+from flask_openapi3.models.file import FileStorage
 from pydantic import Field
 
 from reciproca.api.access import Role, anyone
