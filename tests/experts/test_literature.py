@@ -79,4 +79,7 @@ def test_embeddings_find_a_subject_under_other_words(library):
 
 def test_embeddings_are_a_signal_on_a_site_too(forum):
     require(find_spec("sentence_transformers"), "the neural extra")
-    assert forum.route("yachts on the ocean", settings={"embeddings": True})["user_id"][0] == "3"
+    plain, embedded = (
+        forum.expertise_on(3, "yachts on the ocean", settings={"embeddings": on})["score"][0] for on in (False, True)
+    )
+    assert embedded > 1.1 * plain

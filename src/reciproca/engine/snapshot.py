@@ -1,5 +1,6 @@
 """A community in memory: resolved, dated tables, and the one way to see them as of an earlier time."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -28,6 +29,9 @@ POINTS_TO = {
 
 # Without a date, these describe today. An employer often follows a collaboration, so it would leak.
 _TODAY_UNLESS_DATED = ("affiliations", "grants")
+
+# Their time is the start of their year, but they may be from its very end.
+_DATED_BY_YEAR = ("papers", "grants")
 
 # These say something about people, but not that they had appeared yet.
 _NOT_ACTIVITY = ("aliases", "conflicts", "pairings", "user_totals", "invitations")
@@ -121,7 +125,9 @@ class Snapshot:
         tables = self.tables
         for name, rows in tables.items():
             if "time" in rows.columns:
-                earlier = (pl.col("time") < time).fill_null(name not in _TODAY_UNLESS_DATED)
+                earlier = (pl.col("time") < (start_of_year(time) if name in _DATED_BY_YEAR else time)).fill_null(
+                    name not in _TODAY_UNLESS_DATED
+                )
                 tables = _keep(tables, name, tables[name].select(earlier).to_series())
         tables |= totals_before(tables, self.tables, time)
         profiled = pl.col("has_profile") & (pl.col("profile_time") < time).fill_null(True)
@@ -145,6 +151,11 @@ class Snapshot:
     def extended(self, events: Mapping[str, pl.DataFrame]) -> Self:
         """With more rows in some tables of events. Nobody's row number changes."""
         return replace(self, **{name: pl.concat([self.tables[name], rows]) for name, rows in events.items()})
+
+
+def start_of_year(time: float) -> float:
+    year = np.datetime64(math.floor(time), "s").astype("datetime64[Y]")
+    return float(year.astype("datetime64[s]").astype(np.int64))
 
 
 def _pointers(rows: pl.DataFrame, target: str) -> list[str]:
