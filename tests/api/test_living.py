@@ -144,7 +144,9 @@ def test_readers_get_the_old_models_and_the_newest_wishes_during_a_refit(site, c
         time.sleep(0.1)
     inbox = member.get(f"/researchers/{ME}/inbox")
     assert (inbox["received"][0]["peer_id"], inbox["sent"][0]["peer_id"]) == ("new-comer", written)
-    assert not any(forgotten.encode() in file.read_bytes() for file in (db / "cache").rglob("*") if file.is_file())
+    assert not any(
+        forgotten.encode() in file.read_bytes() for file in (db / "reciproca-cache").rglob("*") if file.is_file()
+    )
 
 
 def test_an_event_about_someone_whose_source_was_dropped_harms_nothing(community):

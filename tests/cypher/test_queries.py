@@ -95,13 +95,13 @@ def test_queries_follow_the_record_from_many_threads(small):
 def test_the_embedded_copy_is_disposable(community, files, db):
     community.import_files(*files)
     community.cypher(COUNT)
-    (copy,) = db.glob("cache/*/cypher-*")
+    (copy,) = db.glob("reciproca-cache/*/cypher-*")
     copy.write_bytes(b"damaged" * 1000)
     assert community.cypher(COUNT).records == [{"n": 7}]
-    shutil.rmtree(db / "cache")
+    shutil.rmtree(db / "reciproca-cache")
     community._record_live(contact("eve", "bo", 1700000100))
     assert community.cypher(COUNT).records == [{"n": 8}]
-    assert len(list(db.glob("cache/*/cypher-*"))) == 1
+    assert len(list(db.glob("reciproca-cache/*/cypher-*"))) == 1
 
 
 def test_neo4j_refuses_by_plan_what_the_words_would_miss(server):

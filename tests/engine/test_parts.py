@@ -93,3 +93,9 @@ def test_an_undated_employer_is_not_part_of_the_past():
     snapshot = snapshot_of(papers, pl.DataFrame({"name": ["Al"], "institution": ["New College"]}))
     for view, expected in ((snapshot, "New College"), (snapshot.before(1.5e9), "Old College")):
         assert view.institutions["name"].gather(view.works_at.indices).to_list() == [expected]
+
+
+def test_a_paper_is_past_only_once_its_year_has_ended():
+    snapshot = snapshot_of(pl.DataFrame({"title": ["T"], "authors": ["Al"], "year": [2020]}))
+    june_2020, new_year_2021 = 1_590_969_600, 1_609_459_200
+    assert [snapshot.before(time).papers.height for time in (june_2020, new_year_2021)] == [0, 1]

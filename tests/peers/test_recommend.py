@@ -1,6 +1,8 @@
 """`recommend`, as a user meets it."""
 
 import re
+import subprocess
+import sys
 
 import polars as pl
 import pytest
@@ -168,9 +170,12 @@ def test_why_cannot_tell_a_decline_from_a_conflict_an_opt_out_or_silence(loaded)
         loaded.record_decline(peer, ME)
 
     def told(*peers):
-        return {repr(loaded.explain(ME, peer)).replace(peer, "") for peer in peers}
+        answers = (loaded.explain(ME, peer, settings={"shortlist": 10}) for peer in peers)
+        return {(answer.verdict, answer.rank, answer.score, answer.suits_you is None) for answer in answers}
 
     assert len(told(declining, conflicted, leaving)) == len(told(silent, refusing)) == 1
+    last = loaded.recommend(ME, k=80)["peer"][-1]
+    assert told(last) == told(declining)
     with pytest.raises(InputError, match="opted out"):
         loaded.recommend(leaving)
 
@@ -206,7 +211,7 @@ def test_authors_of_a_huge_paper_are_neither_contacts_nor_suggested_to_each_othe
 
 def test_a_damaged_cache_is_rebuilt(loaded, db):
     expected = loaded.recommend(ME)
-    files = list((db / "cache").rglob("*.zip"))
+    files = list((db / "reciproca-cache").rglob("*.zip"))
     assert len(files) == 2
     for file in files:
         data = bytearray(file.read_bytes())
@@ -220,3 +225,39 @@ def test_names_stay_text(community, cli):
     community.import_files(pl.DataFrame({"name": ["=cmd()", "[red]Al[/red] :smile:", "Bo"]}))
     assert "'=cmd()" in [row["peer"] for row in cli("recommend", "Bo", "--format", "csv").rows]
     assert "[red]Al[/red] :smile:" in cli("recommend", "Bo").out
+
+
+def test_tidying_the_cache_spares_the_users_own_folders(community, db, write):
+    own = write("db/cache/01-raw/mine.txt", "mine")
+    for pair in (("a", "b"), ("b", "c")):
+        community.import_files(contacts(pair))
+    assert own.exists()
+    assert len(list((db / "reciproca-cache").iterdir())) == 1
+
+
+def test_a_newcomers_first_contact_opens_a_circle(loaded):
+    loaded.import_files(pl.DataFrame({"name": ["New Member"]}))
+    loaded.record_contact("New Member", ME)
+    log = peer_tables()["contacts"]
+    circle = {*log.filter(source=ME)["target"], *log.filter(target=ME)["source"]}
+    assert len(circle & set(loaded.recommend("New Member", k=5)["peer"])) >= 3
+
+
+def test_a_class_of_like_newcomers_takes_turns(loaded):
+    students = [f"Student {letter * 3}" for letter in "ABCDEFGHIJKL"]
+    loaded.import_files(pl.DataFrame({"name": students, "interests": "lidar odometry drone"}))
+    places = loaded.recommend_all(k=5).filter(pl.col("peer").is_in(students), ~pl.col("researcher").is_in(students))
+    assert places["peer"].n_unique() > 4
+    assert places["researcher"].unique_counts().median() <= 2
+
+
+def test_strangers_with_no_path_between_them_are_not_said_to_be_alike(community):
+    groups = [[f"{letter}{number}" for number in range(6)] for letter in "abcd"]
+    community.import_files(contacts(*((x, y) for group in groups for x in group for y in group if x != y)))
+    assert not community.recommend_all()["reasons"].list.join(" ").str.contains("like you").any()
+
+
+def test_a_closed_pipe_is_no_error(loaded):
+    command = f"'{sys.executable}' -c 'from reciproca.cli import main; main()' recommend --all -k 50 --format csv"
+    run = subprocess.run(f"{command} | head -1", shell=True, capture_output=True, text=True)
+    assert (run.stdout[:13], run.stderr) == ("researcher_id", "")

@@ -1,11 +1,13 @@
 """Rows to standard output, and messages to standard error. Users' text stays text in both."""
 
+import errno
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from reciproca.cli.options import Format
+from reciproca.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,6 +33,15 @@ def counted(counts: Mapping[str, int]) -> str:
 
 def show(rows: "pl.DataFrame", style: Format, table_columns: Sequence[str] | None = None) -> None:
     """Print rows. A table for people to read may show fewer columns than CSV and JSON do."""
+    try:
+        _write(rows, style, table_columns)
+    except OSError as error:
+        if "Broken pipe" in str(error):  # polars drops the error number, by which Typer knows to leave quietly
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from error
+        raise InputError(f"The rows could not be written: {error}") from error
+
+
+def _write(rows: "pl.DataFrame", style: Format, table_columns: Sequence[str] | None) -> None:
     from reciproca.community.spreadsheets import as_text, write_csv
 
     sys.stdout.flush()

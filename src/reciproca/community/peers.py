@@ -127,14 +127,14 @@ class Peers(Database):
         person, other = _asker(view, who), find_person(view.snapshot, peer)
         names = view.snapshot.people["name"].gather([person, other]).to_list()
         rules = _rules(view, filters)
-        if excluded := why_excluded(view.snapshot, _filters(filters), rules, person, other):
+        if excluded := why_excluded(view.snapshot, _filters(filters), person, other):
             return Explanation(*names, verdict=f"Not listed: {excluded}.")
         model = self._peer_model(view, Learned.name, settings)
         assert isinstance(model, Learned)
         rows, signals = model.explain(person, other, checked_length(k), rules)
         row = rows.drop("person", "peer").row(0, named=True)
         if row["rank"] is None:
-            verdict = "Not listed: too little links them to be on the shortlist."
+            verdict = "Not listed: not shortlisted, because others are closer or the pair is not available."
         elif row["rank"] > k:
             verdict = f"Not listed: number {row['rank']} of the candidates, and the list has {k}."
         else:
@@ -189,7 +189,7 @@ def _moment(text: str) -> float:
     from reciproca.loaders.tables.times import to_seconds
 
     try:
-        seconds = to_seconds(pl.Series([text]), pl.Series([1]), None)[0]
+        seconds = to_seconds(pl.Series([text]), pl.Series([1]), None)[0].item()
     except InputError:
         seconds = None
     if seconds is None:

@@ -24,7 +24,7 @@ class EmbeddedStore(Store):
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self._folder = folder
         self._idle: list[sqlite3.Connection] = []
-        self.cache_folder = folder / "cache"
+        self.cache_folder = folder / "reciproca-cache"  # it is emptied at will, so no user must have one
         if not (create or (folder / FILE_NAME).is_file()):
             raise no_database(folder)
         with self._connection() as connection:

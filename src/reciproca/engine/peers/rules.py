@@ -7,8 +7,8 @@ import polars as pl
 import scipy.sparse as sp
 
 from reciproca.engine.arrays import Mask, incidence, row_counts, with_empty_row
-from reciproca.engine.eligibility import Rules, admits
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.eligibility import Rules
+from reciproca.engine.snapshot import Snapshot, start_of_year
 from reciproca.engine.text import documents, mentions
 from reciproca.errors import NotFoundError
 
@@ -59,14 +59,11 @@ def rules_of_record(snapshot: Snapshot) -> Rules:
     return peer_rules(snapshot)._replace(allowed=np.ones(snapshot.size, dtype=bool))
 
 
-def why_excluded(snapshot: Snapshot, filters: Filters, rules: Rules, person: int, peer: int) -> str | None:
-    """What `person` may be told, or None if `peer` is eligible.
+def why_excluded(snapshot: Snapshot, filters: Filters, person: int, peer: int) -> str | None:
+    """Why `peer` is not suggested, if it is something that `person` could know anyway.
 
-    Whatever they could know themselves comes first. The rest share one answer, so that nobody can tell another's
-    decline from a conflict or an opt-out, nor a decline of their own message from silence.
+    Declines, conflicts and opt-outs give None, so that they look like any other pair that was not shortlisted.
     """
-    if admits(rules, person, peer):
-        return None
     if person == peer:
         return "that is the same person"
     if (snapshot.wrote[[person]] * snapshot.wrote[[peer]]).nnz:
@@ -78,7 +75,7 @@ def why_excluded(snapshot: Snapshot, filters: Filters, rules: Rules, person: int
         return "they work at the same institution"
     if not passing(snapshot, filters)[peer]:
         return "they do not pass the filters"
-    return "this pair is not available for suggestion"
+    return None
 
 
 def is_newcomer(snapshot: Snapshot) -> Mask:
@@ -107,8 +104,7 @@ def passing(snapshot: Snapshot, filters: Filters) -> Mask:
 
 def _active_since(snapshot: Snapshot, time: float) -> Mask:
     # Only a paper's year is known, so one from the same year as `time` counts.
-    year = np.datetime64(int(time), "s").astype("datetime64[Y]").astype(int) + 1970
-    recent_papers = np.flatnonzero((snapshot.papers["year"] >= year).fill_null(False).to_numpy())
+    recent_papers = np.flatnonzero((snapshot.papers["time"] >= start_of_year(time)).fill_null(False).to_numpy())
     active = row_counts(snapshot.wrote[:, recent_papers]) > 0
     active[snapshot.contacts.filter(pl.col("time") >= time)["sender"].to_numpy()] = True
     return active

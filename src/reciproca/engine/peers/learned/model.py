@@ -77,9 +77,6 @@ class Learned(PeerModel[LearnedSettings]):
     def best(self, people: Positions, k: int, rules: Rules) -> Ranking:
         return self._cut(self._shortlists(people, k, rules), k)[0]
 
-    def best_for_text(self, text: str, k: int, rules: Rules) -> Ranking:
-        return self._cut(self._shortlist_for_text(text, k, rules), k)[0]
-
     def described(self, people: Positions, k: int, rules: Rules) -> pl.DataFrame:
         return self._described(people, *self._cut(self._shortlists(people, k, rules), k))
 

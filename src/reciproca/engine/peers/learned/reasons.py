@@ -22,8 +22,10 @@ from reciproca.engine.snapshot import Snapshot
 MOST_REASONS = 3
 IMPERSONAL = 0.2  # what is true of a candidate whoever asks tells less, so it gives way to reasons about the pair
 LONGEST_TITLE = 90
+LEAST_LIKE_CIRCLE = 0.15
 RECENT_AGE, RECENT_YEARS = 0.15, 2
 
+_BY_TIES = ("lasting ties", "same letters", "taste", "attraction", "their lasting ties")
 _CITATIONS = {
     "cites you": "Has cited your work",
     "you cite": "You have cited their work",
@@ -54,6 +56,10 @@ class Reasons:
             mine = self._evidence.profiles[askers] if chosen.profiles is None else chosen.profiles[askers * 0]
             offers += self._topics(lifts["topics"], mine, peers)
         if chosen.profiles is None:
+            reached = sum(chosen.pairs[walk][filled] for walk in _BY_TIES if walk in chosen.pairs) > 0
+            alike = chosen.pairs["circle"][filled] > LEAST_LIKE_CIRCLE
+            for group, is_real in (("network", reached), ("taste", reached), ("circles", alike)):
+                lifts[group] = lifts[group] * is_real  # these groups have terms that are not 0 even for strangers
             offers += self._connections(lifts, askers, peers)
             offers += self._record(lifts, {name: t[filled] for name, t in self._weighing.terms(chosen).items()})
         return _strongest(offers)
@@ -101,7 +107,7 @@ class Reasons:
         facts = pl.DataFrame({name: evidence.standing_in(name) for name in ("degree", "silence", "tenure")})
         dated, silence, tenure = pl.col("tenure").max() > 0, pl.col("silence"), pl.col("tenure")
         well_connected = pl.col("degree") > pl.col("degree").median()
-        phrases = facts.with_columns(year=latest).select(
+        phrases = facts.with_columns(year=latest, has_record=~evidence.is_newcomer).select(
             activity=pl.when(pl.col("year") >= max(years.max(initial=0) - RECENT_YEARS, 1))
             .then(pl.format("Published in {}", "year"))
             .when(dated & (silence < RECENT_AGE))
@@ -109,7 +115,9 @@ class Reasons:
             .when(well_connected)
             .then(pl.lit("Has been an active member")),
             openness=pl.when(well_connected).then(pl.lit("Open to new people")),
-            seniority=pl.when(dated & (tenure < RECENT_AGE)).then(pl.lit("New to the community")),
+            seniority=pl.when(dated & pl.col("has_record") & (tenure < RECENT_AGE)).then(
+                pl.lit("New to the community")
+            ),
         )
         return phrases.to_dict()
 

@@ -92,4 +92,5 @@ _OPPOSITES = [
 MIRRORS = dict(_OPPOSITES) | {other: one for one, other in _OPPOSITES}
 
 # History holds few examples of people with no record, so their weights are fixed.
-NEWCOMER_WEIGHTS = {"√words": 10.0, "institution": 0.1}
+# Their only ties are those made since the fit.
+NEWCOMER_WEIGHTS = {"√words": 10.0, "institution": 0.1, "lasting ties": 0.5}

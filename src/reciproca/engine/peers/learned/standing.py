@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Scores, row_counts, shares
+from reciproca.engine.arrays import Array, Scores, cell_rows, row_counts, shares
 from reciproca.engine.peers.learned.timeline import Clock, faded
 from reciproca.engine.peers.learned.walks import Ties
 from reciproca.engine.snapshot import Snapshot
@@ -16,8 +16,10 @@ def standing_signals(snapshot: Snapshot, clock: Clock, ages: Scores) -> dict[str
     network, size = snapshot.network, snapshot.size
     senders, recipients = (network.messages[side].to_numpy() for side in ("sender", "recipient"))
     silence, tenure = np.ones(size, np.float32), np.zeros(size, np.float32)
-    np.minimum.at(silence, senders, ages)
-    np.maximum.at(tenure, senders, ages)
+    paper_ages = clock.age(snapshot.papers["time"])[snapshot.wrote.indices]
+    for people, when in ((senders, ages), (cell_rows(snapshot.wrote), paper_ages)):
+        np.minimum.at(silence, people, when)
+        np.maximum.at(tenure, people, when)
     np.maximum.at(tenure, recipients, ages)
     degree = np.log1p(row_counts(network.in_touch))
     signals = {

@@ -25,6 +25,7 @@ from reciproca.progress import Progress
 # Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first three.
 CUTS = (0.92, 0.8, 0.7, 0.96, 0.88, 0.84, 0.75, 0.65, 0.6)
 WINDOW = 0.12
+LEAST_DATED_SHARE = 0.25  # with fewer, the dated ones would seem to be the only people alive
 CONTACTS_STUDIED = 300_000
 # Windows overlap, so more cuts than this repeat the same meetings, and each counts for less.
 DISTINCT_CUTS = 4
@@ -50,7 +51,7 @@ def study(
     windows = training_windows(snapshot)
     history, dated = snapshot, bool(windows)
     if not dated:
-        history, windows = with_some_held_back(snapshot), [(1.0, np.inf)]
+        history, windows = with_some_held_back(snapshot), [(0.0, np.inf)]
     with threadpool_limits(1), ThreadPoolExecutor(THREADS) as pool:
         now = pool.submit(Evidence.of, snapshot, reading, dated=dated)
         found = pool.map(lambda window: lesson_at(history, reading, window, length, dated=dated), windows)
@@ -84,9 +85,9 @@ def scale_of_scores(snapshot: Snapshot, evidence: Evidence, weights: pl.DataFram
 
 
 def training_windows(snapshot: Snapshot) -> list[tuple[float, float]]:
-    """(cut, end) pairs. There are none unless the contacts were made at different times."""
+    """(cut, end) pairs. There are none unless enough contacts were made at different times."""
     times = snapshot.network.first_messages["time"].drop_nulls().sort()
-    if times.is_empty():
+    if times.len() <= LEAST_DATED_SHARE * snapshot.network.first_messages.height:
         return []
     windows = {}
     for share in CUTS:
@@ -97,10 +98,10 @@ def training_windows(snapshot: Snapshot) -> list[tuple[float, float]]:
 
 
 def with_some_held_back(snapshot: Snapshot) -> Snapshot:
-    """For a history without dates: a tenth of the pairs and papers, picked by chance, get a later time."""
+    """For a history without dates: a tenth of the pairs and papers, picked by chance, get the time 0, and others -1."""
 
     def held_back(key: pl.Expr) -> pl.Expr:
-        return (key.cast(pl.UInt64) * 2654435761 % 2**32 < 2**32 / 10).cast(pl.Float64)
+        return (key.cast(pl.UInt64) * 2654435761 % 2**32 < 2**32 / 10).cast(pl.Float64) - 1
 
     ends = ("sender", "recipient")
     pair = pl.min_horizontal(ends).cast(pl.UInt64) * 40503 + pl.max_horizontal(ends).cast(pl.UInt64)

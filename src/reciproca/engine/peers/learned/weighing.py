@@ -66,8 +66,9 @@ class Weighing:
         top = np.argsort(-logits, axis=1, kind="stable")[:, :10]
         usual_words, usual_logit = (np.median(np.take_along_axis(x, top, axis=1), axis=1) for x in (words, logits))
         match = words * is_new
-        bar = np.maximum(usual_words, np.sort(match, axis=1)[:, -min(NEWCOMERS_PER_LIST, match.shape[1])])
-        raised = (match > 0) & (match >= bar[:, None])
+        turn = (measured.candidates + measured.people[:, None]) * np.int64(2654435761) % 1009  # equals take turns
+        place = np.lexsort((turn, -match)).argsort(axis=1)
+        raised = (match > 0) & (match >= usual_words[:, None]) & (place < NEWCOMERS_PER_LIST)
         return np.where(raised, np.maximum(logits, usual_logit[:, None] + match), logits)
 
     def _weight(self, name: str, measured: Measured) -> Scores | np.float32:
