@@ -28,7 +28,7 @@ SIGNALS = (
     Signal("specialism", "topic", 0.59, 0.2),
     Signal("tags", "topic", 0.18, 0.2),
     Signal("themes", "topic", 0.58, 0.2),
-    Signal("meaning", "topic", 1.0, 1.0),
+    Signal("meaning", "topic", 1.0, 0.2),
     Signal("papers", "papers", 2.5, 1.0),
     Signal("asker", "asker", 0.08, 0.2),
     Signal("hour", "hour", 0.52, 0.2),
