@@ -147,6 +147,11 @@ def test_a_table_of_ids_alone_is_enough(community):
     assert pairs(community.match_people(attendees=pl.DataFrame({"id": [1, 2, 3]}))) == {frozenset("13")}
 
 
+def test_two_spellings_that_may_be_one_person_are_not_introduced(community):
+    community.import_files(pl.DataFrame({"title": ["Reefs", "Coral reefs"], "authors": ["Alex Ames", "Alexa Ames"]}))
+    assert community.match_people().short.height == 2
+
+
 def test_a_listed_person_who_opted_out_is_reported_and_not_paired(library):
     library.opt_out("Cy Young")
     library.opt_out("Wei Chen 0001")

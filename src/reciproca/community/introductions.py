@@ -16,6 +16,7 @@ from reciproca.engine.matching.people import eligible, match
 from reciproca.engine.peers.contract import PeerModel
 from reciproca.engine.peers.learned.model import Learned
 from reciproca.engine.peers.rules import peer_rules
+from reciproca.loaders.namesakes import Likeness, namesakes
 from reciproca.progress import Progress
 
 NO_REASON = "Little is known to link you, but this pair lets the most people meet"
@@ -57,6 +58,11 @@ def pair_rules(people: Participants, taking_part: Mask, other_institutions: bool
     """Those for peers, and no pair of a saved round. What bars a namesake bars whoever may be them."""
     snapshot, may_be = people.snapshot, people.may_be
     size, usual, (first, second) = snapshot.size, peer_rules(snapshot), snapshot.pairings["first", "second"]
+    # Two spellings of a name fit each other very well, and may well be one person.
+    stored = np.flatnonzero(taking_part[: people.stored.size])
+    names = snapshot.people["name"].gather(stored)
+    alike = namesakes(names, pl.DataFrame({"person": stored, "name": names})).filter(pl.col("likeness") > Likeness.SAME)
+    first, second = np.r_[first, stored[alike["row"].to_numpy()]], np.r_[second, alike["person"]]
     met = incidence(np.r_[first, second], np.r_[second, first], (size, size))
     barred = may_be @ (_matrix(usual.barred, size)[:size] + met) @ may_be.T
     circles = may_be @ snapshot.network.large_teams

@@ -16,7 +16,7 @@ from reciproca.engine.matching.pricing import Solution, best_assignment, open_ce
 MOST_EXACT_PEOPLE = 100
 MOST_BRANCHES = 1000
 MOST_SPLITS = 12
-CLOSE_ENOUGH = 0.002
+CLOSE_ENOUGH = 0.005
 
 
 def pairs_in_table(fit: Scores, capacity: Array) -> Solution:
