@@ -2,11 +2,7 @@ import py7zr
 import pytest
 from support import shared
 
-from reciproca import InputError
-from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.formats import stack_exchange_xml
-from reciproca.loaders.one_site import of_one_site
-from reciproca.loaders.reading import read_input
 
 QUESTION = {"Id": 1, "PostTypeId": 1, "CreationDate": "2020-01-01T10:00:00", "OwnerUserId": 5, "Title": "Why?"}
 ANSWER = {"Id": 2, "PostTypeId": 2, "ParentId": 1, "CreationDate": "2020-01-01T11:00:00", "OwnerUserId": 7}
@@ -120,19 +116,21 @@ def test_plain_tables_join_people_by_name_but_never_by_number(community, write):
 
 
 @pytest.mark.parametrize(("shift", "sign"), [(0, "different dates"), (10**6, "share no question")])
-def test_a_second_unnamed_site_is_refused(forum, dump, posts, other_posts, shift, sign):
-    def store(rows, source=None):
-        reports, options = [], ReadOptions(source)
-        chunks = list(read_input(dump("Posts", rows), options, reports))
-        forum._store().append(of_one_site(chunks, forum._store(), options, reports))
-
+def test_a_second_unnamed_site_is_refused(forum, cli, dump, posts, other_posts, shift, sign):
     other = [post | {key: post[key] + shift for key in ("Id", "ParentId") if key in post} for post in other_posts]
-    with pytest.raises(InputError, match=sign):
-        store(other)
-    assert forum.stats()["questions"] == 160
-    store(posts)
-    store(other, source="other")
+    before = forum._store().head()
+    for flags in ([], ["--dry-run"], ["--replace"]):
+        run = cli("import", dump("Posts", other), *flags)
+        assert (run.code, sign in run.err, "--source" in run.err) == (2, True, True)
+    assert forum._store().head() == before
+    assert cli("import", dump("Posts", posts)).code == 0
+    assert cli("import", dump("Posts", other), "--source", "other").code == 0
     assert forum.stats()["questions"] == 200
+
+
+def test_two_unnamed_sites_in_one_import_are_refused(cli, dump, posts, other_posts, tmp_path):
+    run = cli("import", dump("Posts", posts).rename(tmp_path / "Posts.xml"), dump("Posts", other_posts))
+    assert (run.code, "more than one site" in run.err) == (2, True)
 
 
 def test_damaged_files_are_refused(cli, dump, write, posts, tmp_path):

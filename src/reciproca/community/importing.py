@@ -58,6 +58,7 @@ class Importing(Database):
         of a column that is not recognised, as in {"name": "Mitarbeiter"}. Records that are left out are
         written to the CSV file `rejected`.
         """
+        from reciproca.loaders.one_site import of_one_site
         from reciproca.loaders.reading import read_input, source_label
 
         if not inputs:
@@ -77,16 +78,20 @@ class Importing(Database):
                 raise InputError(f"The source label {label!r} is reserved. Choose another with --source.")
             replaced = labels if replace else set()
             if dry_run:
-                return self._rehearse(reports, spool, replaced)
+                return self._rehearse(options, reports, spool, replaced)
             store = self._store(create=True)
-            changes = store.append(_without_forgotten(store, self._progress(spool, "Storing")), replace=replaced)
+            checked = of_one_site(self._progress(spool, "Storing"), store, options, reports)
+            changes = store.append(_without_forgotten(store, checked), replace=replaced)
         self._settle()
         if not changes.written.keys() & {"people", "papers"}:
             return ImportReport(reports, changes)
         return ImportReport(reports, changes, _unmatched(self._view().snapshot, stored_decisions(store)))
 
-    def _rehearse(self, reports: list[FileReport], chunks: Iterable[Facts], replaced: set[str]) -> ImportReport:
+    def _rehearse(
+        self, options: ReadOptions, reports: list[FileReport], chunks: Iterable[Facts], replaced: set[str]
+    ) -> ImportReport:
         """Work out in memory what an import would do."""
+        from reciproca.loaders.one_site import of_one_site
         from reciproca.loaders.resolve import resolve
 
         nothing = {name: table.decode(pl.DataFrame(schema=table.stored_columns)) for name, table in TABLES.items()}
@@ -96,7 +101,7 @@ class Importing(Database):
             reports[-1].note(f"compared with an empty database. {error}")
             stored = nothing
         else:
-            stored, chunks = store.read()[1], _without_forgotten(store, chunks)
+            stored, chunks = store.read()[1], _without_forgotten(store, of_one_site(chunks, store, options, reports))
         parts = {name: [rows] for name, rows in nothing.items()}
         for chunk in chunks:
             for name, rows in chunk.items():
