@@ -88,12 +88,12 @@ class Experts(Posting):
         **options: Unpack[RoutingOptions],
     ) -> pl.DataFrame:
         """Route a file or data frame with `title` and, optionally, id, body, tags, asker and time."""
-        from reciproca.community.importing import _known_encoding, _path_or_frame
+        from reciproca.community.importing import known_encoding, path_or_frame
         from reciproca.loaders.asked import read_questions
 
         place = Site.of(self._view(), site)
-        item: Path | pl.DataFrame = _path_or_frame(questions)
-        rows = read_questions(item, ReadOptions(place.name, encoding and _known_encoding(encoding), day_first))
+        item: Path | pl.DataFrame = path_or_frame(questions)
+        rows = read_questions(item, ReadOptions(place.name, encoding and known_encoding(encoding), day_first))
         if (long := rows.filter(pl.any_horizontal(pl.col("title", "body").str.len_chars() > LONGEST_TEXT))).height:
             raise InputError(f"Question {long['id'][0]} is over {LONGEST_TEXT:,} characters long.")
         return self._route(place, rows, k, _Options(**options))

@@ -63,11 +63,11 @@ class Importing(Database):
 
         if not inputs:
             raise InputError("Name at least one file to import.")
-        options = ReadOptions(source, encoding and _known_encoding(encoding), day_first, columns or {})
+        options = ReadOptions(source, encoding and known_encoding(encoding), day_first, columns or {})
         if rejected is not None and Path(rejected).resolve() in _paths(inputs):
             raise InputError(f"{rejected} is being imported. Write the rejected records to another file.")
         reports: list[FileReport] = []
-        chunks = (chunk for item in inputs for chunk in read_input(_path_or_frame(item), options, reports))
+        chunks = (chunk for item in inputs for chunk in read_input(path_or_frame(item), options, reports))
         with _spooled(self._progress(chunks, "Reading")) as spool:
             if rejected is not None:
                 _write_rejected(ImportReport(reports, Tally()), Path(rejected))
@@ -168,7 +168,7 @@ def _write_rejected(report: ImportReport, path: Path) -> None:
         raise InputError(f"The rejected records cannot be written to {path}: {error}") from error
 
 
-def _path_or_frame(item: Any) -> Path | pl.DataFrame:
+def path_or_frame(item: Any) -> Path | pl.DataFrame:
     if isinstance(item, str | os.PathLike):
         return Path(item).expanduser()
     try:
@@ -177,7 +177,7 @@ def _path_or_frame(item: Any) -> Path | pl.DataFrame:
         raise InputError(f"A {type(item).__name__} cannot be imported as a table: {error}") from error
 
 
-def _known_encoding(name: str) -> str:
+def known_encoding(name: str) -> str:
     try:
         return codecs.lookup(name).name
     except LookupError:

@@ -24,7 +24,7 @@ def learn_vocabulary(texts: pl.Series) -> tuple[pl.DataFrame, Sparse]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     stop_terms = pl.select(_term(pl.lit(pl.Series(list(ENGLISH_STOP_WORDS - _NOT_STOP_WORDS))))).to_series()
-    used = _word_counts(texts)
+    used = word_counts(texts)
     spellings = (
         used.group_by("word")
         .agg(texts=pl.len())
@@ -39,12 +39,12 @@ def learn_vocabulary(texts: pl.Series) -> tuple[pl.DataFrame, Sparse]:
         .with_columns(idf=(((1 + texts.len()) / (1 + pl.col("texts"))).log() + 1).cast(pl.Float32))
         .sort("term")
     )
-    return vocabulary, _matrix(used, vocabulary, texts.len())
+    return vocabulary, term_matrix(used, vocabulary, texts.len())
 
 
 def count_terms(texts: pl.Series, vocabulary: pl.DataFrame) -> Sparse:
     """Texts × terms. Words outside the vocabulary are ignored."""
-    return _matrix(_word_counts(texts), vocabulary, texts.len())
+    return term_matrix(word_counts(texts), vocabulary, texts.len())
 
 
 def tf_idf(counts: Sparse, vocabulary: pl.DataFrame) -> Sparse:
@@ -60,20 +60,20 @@ def documents(snapshot: Snapshot) -> pl.Series:
 
 def mentions(texts: pl.Series, phrase: str) -> Mask:
     """Which texts have every word of the phrase, whatever its case, accents or number."""
-    wanted = _word_counts(pl.Series([phrase])).select(_term(pl.col("word")).unique()).to_series()
+    wanted = word_counts(pl.Series([phrase])).select(_term(pl.col("word")).unique()).to_series()
     if wanted.is_empty():
         raise InputError(f"{phrase!r} has no words to look for.")
     plain = pl.select(_unaccented(pl.lit(texts).str.normalize("NFKC").str.to_lowercase())).to_series()
     stems = (plain.str.contains(term.removesuffix("y"), literal=True) for term in wanted)
     likely = pl.select(pl.all_horizontal(stems)).to_series().arg_true()  # spares splitting every text
-    terms = _word_counts(texts.gather(likely)).select("text", _term(pl.col("word"))).unique()
+    terms = word_counts(texts.gather(likely)).select("text", _term(pl.col("word"))).unique()
     complete = terms.filter(pl.col("word").is_in(wanted.implode())).filter(pl.len().over("text") == wanted.len())
     found = np.zeros(texts.len(), dtype=bool)
     found[likely.gather(complete["text"]).to_numpy()] = True
     return found
 
 
-def _word_counts(texts: pl.Series) -> pl.DataFrame:
+def word_counts(texts: pl.Series) -> pl.DataFrame:
     """text, word, count. Chinese and Japanese have no spaces, so they give each pair of adjacent characters."""
 
     def counted(start: int) -> pl.DataFrame:
@@ -97,7 +97,7 @@ def _unaccented(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
 
 
-def _matrix(used: pl.DataFrame, vocabulary: pl.DataFrame, height: int) -> Sparse:
+def term_matrix(used: pl.DataFrame, vocabulary: pl.DataFrame, height: int) -> Sparse:
     terms = vocabulary["term"]
     words = used.select(pl.col("word").unique()).with_columns(term=_term(pl.col("word")))
     if terms.is_empty():

@@ -7,7 +7,7 @@ import polars as pl
 
 from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows, summed
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
-from reciproca.engine.text import PRUNED_ABOVE_TEXTS, _matrix, _word_counts, tf_idf
+from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_matrix, word_counts, tf_idf
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFram
     Otherwise a text on a foreign subject would be a perfect match for the one word of it that is known.
     """
     words = pl.col("word")
-    used = _word_counts(texts).filter(~words.is_in(ignored["word"].implode()), words.str.contains(r"\p{L}"))
-    counts = _matrix(used, vocabulary, texts.len())
+    used = word_counts(texts).filter(~words.is_in(ignored["word"].implode()), words.str.contains(r"\p{L}"))
+    counts = term_matrix(used, vocabulary, texts.len())
     idf = vocabulary["idf"].to_numpy()
     unknown = np.bincount(used["text"], used["count"], texts.len()) - counts.sum(axis=1)
     weights = (1 + np.log(counts.data)) * idf[counts.indices]
@@ -60,7 +60,7 @@ def _stem_counts(texts: pl.Series, ignored: pl.DataFrame) -> pl.DataFrame:
 
     People's histories are short, so it pays to let "mint" match "minting", in any language.
     """
-    used, word = _word_counts(texts).lazy(), pl.col("word")
+    used, word = word_counts(texts).lazy(), pl.col("word")
     short = used.filter(~word.is_in(ignored["word"].implode())).with_columns(term=word.str.head(3) + "-")
     stems = pl.concat([short, used.with_columns(term=word.str.head(6))])
     return stems.group_by("text", "term").agg(pl.col("count").sum()).collect(engine="in-memory")
