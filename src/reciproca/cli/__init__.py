@@ -14,7 +14,7 @@ def main(arguments: list[str] | None = None) -> None:
     sys.dont_write_bytecode = False
     # Those imports make a few hundred thousand lasting objects, which need no collecting now or at exit.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_final_collection)
     from reciproca.cli.app import app
     from reciproca.cli.output import say
 
@@ -25,3 +25,8 @@ def main(arguments: list[str] | None = None) -> None:
     except ReciprocaError as error:
         say(f"Error: {error}")
         sys.exit(2)
+
+
+def _skip_final_collection() -> None:
+    if "torch" not in sys.modules:  # its extensions report whatever is left as a leak
+        gc.freeze()

@@ -172,6 +172,8 @@ def path_or_frame(item: Any) -> Path | pl.DataFrame:
     if isinstance(item, str | os.PathLike):
         return Path(item).expanduser()
     try:
+        if hasattr(item, "notna"):  # pandas, which polars would convert only with pyarrow installed
+            return pl.DataFrame(item.astype(object).where(item.notna(), None).to_dict("list"), strict=False)
         return pl.DataFrame(item)
     except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
         raise InputError(f"A {type(item).__name__} cannot be imported as a table: {error}") from error

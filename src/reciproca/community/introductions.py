@@ -10,7 +10,7 @@ from reciproca.community.assignment import Assignment, named, shortfalls
 from reciproca.community.participants import Participants
 from reciproca.engine.arrays import Array, Mask, Positions, Rows, Sparse, binary, incidence
 from reciproca.engine.eligibility import Rules
-from reciproca.engine.matching.fit import Fit, having_read
+from reciproca.engine.matching.fit import Fit
 from reciproca.engine.matching.flow import Edges
 from reciproca.engine.matching.people import eligible, match
 from reciproca.engine.peers.contract import PeerModel
@@ -39,7 +39,7 @@ def introduce(
         capacity[listed[mentors]] = _mentors_limits(people, mentors, capacity[listed[~mentors]].sum(), per_mentor)
         is_mentor = np.isin(np.arange(snapshot.size), listed[mentors])
     rules = pair_rules(people, capacity > 0, other_institutions)
-    fit = Fit(having_read(model, snapshot) if people.brings_news else model, rules, progress)
+    fit = Fit(model.having_read(snapshot) if people.brings_news else model, rules, progress)
     pairs, bound = match(fit, capacity, is_mentor)
     pairs = pairs.at(np.argsort(-pairs.scores, kind="stable"))
     rows = pl.DataFrame(

@@ -125,10 +125,10 @@ class Peers(Database):
 
         view = self._view()
         person, other = _asker(view, who), find_person(view.snapshot, peer)
-        names = view.snapshot.people["name"].gather([person, other]).to_list()
+        name, peer_name = view.snapshot.people["name"].gather([person, other])
         rules = _rules(view, filters)
         if excluded := why_excluded(view.snapshot, _filters(filters), person, other):
-            return Explanation(*names, verdict=f"Not listed: {excluded}.")
+            return Explanation(name, peer_name, f"Not listed: {excluded}.")
         model = self._peer_model(view, Learned.name, settings)
         assert isinstance(model, Learned)
         rows, signals = model.explain(person, other, checked_length(k), rules)
@@ -139,7 +139,7 @@ class Peers(Database):
             verdict = f"Not listed: number {row['rank']} of the candidates, and the list has {k}."
         else:
             verdict = f"Number {row['rank']} on the list."
-        return Explanation(*names, verdict=verdict, **{**row, "reasons": tuple(row["reasons"])}, signals=signals)
+        return Explanation(name, peer_name, verdict, **{**row, "reasons": tuple(row["reasons"]), "signals": signals})
 
     def _peer_model(self, view: View, name: str | None, settings: SettingValues) -> "PeerModel[Any]":
         from reciproca.engine.peers.registry import peer_model

@@ -1,6 +1,7 @@
 """A made-up community for the demo and for tests. Nobody in it is real, and their names say so."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -66,7 +67,7 @@ def generated_community(size: int = 240, seed: int = 0) -> dict[str, pl.DataFram
 
 
 def _papers(maker: _Generator, count: int) -> pl.DataFrame:
-    rows = []
+    rows: list[dict[str, Any]] = []
     for number, day in enumerate(maker.days(count)):
         [lead] = maker.pick(day)
         team = [lead, *maker.pick(day, int(maker.random.integers(1, 4)), near=lead)]
@@ -99,7 +100,8 @@ def _contacts(maker: _Generator, count: int) -> pl.DataFrame:
 
 
 def _forum(maker: _Generator, count: int) -> dict[str, pl.DataFrame]:
-    questions, answers = [], []
+    questions: list[tuple[Any, ...]] = []
+    answers: list[tuple[Any, ...]] = []
     for number, day in enumerate(maker.days(count), start=1):
         [asker] = maker.pick(day)
         title = "How does {} affect {}?".format(*(terms := maker.terms(asker, 2)))

@@ -60,9 +60,10 @@ def evaluate_peers(
         is_new = row_counts(split.past.network.in_touch)[people] < protocol.established_after
         who = {"person": snapshot.locate(split.past)[people], "group": np.where(is_new, "newcomers", "established")}
         asked = np.arange(split.past.size, dtype=np.int32) if protocol.spread else people
+        rows = np.searchsorted(asked, people)
         for name, variant, lists in _lists(_fitted(split.past, entrants, progress), asked, protocol):
             label = {"model": name, "variant": variant, "k": lists.people.shape[1]}
-            judged = Ranking(*(part[np.searchsorted(asked, people)] for part in lists))
+            judged = Ranking(lists.people[rows], lists.scores[rows])
             by_person.append(pl.DataFrame({**label, **who, **_accuracy(split, people, judged)}))
             by_cut.append({**label, "group": "all", **_exposure(lists, split.past.size)})
     if not by_person:

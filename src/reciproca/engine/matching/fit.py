@@ -4,15 +4,10 @@ import numpy as np
 import polars as pl
 
 from reciproca.engine.arrays import Array, Mask, Positions, Scores
-from reciproca.engine.eligibility import NOBODY, Ranking, Rules
+from reciproca.engine.eligibility import NOBODY, Rules
 from reciproca.engine.kernels import in_blocks
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK
-from reciproca.engine.peers.learned import training
-from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.model import Learned
-from reciproca.engine.peers.learned.reading import Reading
-from reciproca.engine.peers.learned.scorer import Scorer
-from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress, silent
 
 PAIRS_PER_BLOCK = 65_536
@@ -20,16 +15,6 @@ PAIRS_PER_BLOCK = 65_536
 
 def harmonic_mean(one: Scores, other: Scores) -> Scores:
     return 2 * one * other / (one + other)
-
-
-def having_read(model: Learned, snapshot: Snapshot) -> Learned:
-    """The model's weights on a snapshot with more people or more stated interests. Nothing is learned again."""
-    reading = Reading.of(snapshot)
-    evidence = Evidence.of(snapshot, reading, dated=bool(training.training_windows(snapshot)))
-    priors = training.weights_from([], Scorer(evidence).names())
-    weights = priors.update(model.state["weights"], on="signal")
-    state = {**model.state, **evidence._asdict(), **(reading.kept() if reading else {}), "weights": weights}
-    return Learned(snapshot, model.settings, state)
 
 
 class Fit:
@@ -50,8 +35,8 @@ class Fit:
         model, rules = self._model, self.rules._replace(allowed=self.rules.allowed & among)
 
         def best(block: Positions) -> Positions:
-            measured = model._shortlists(block, 2 * k, rules)
-            ways = (self._squashed(way(measured)) for way in (model._weighing.logits, model._weighing.mirrored))
+            measured = model.shortlists(block, 2 * k, rules)
+            ways = (self._model.as_fit(way(measured)) for way in (model.weighing.logits, model.weighing.mirrored))
             order = np.argsort(-harmonic_mean(*ways), axis=1, kind="stable")[:, :k]
             return np.take_along_axis(measured.candidates, order, axis=1)
 
@@ -62,9 +47,8 @@ class Fit:
         people, candidates, slots = _by_asker(askers, peers)
 
         def described(block: Array) -> pl.Series:
-            measured = self._model._scorer.measure(people[block], self.rules, candidates[block])
-            ranking = Ranking(measured.candidates, np.zeros(measured.candidates.shape, np.float32))
-            return self._model._described(people[block], ranking, measured)["reasons"]
+            measured = self._model.scorer.measure(people[block], self.rules, candidates[block])
+            return self._model.reasons.for_pairs(measured)
 
         blocks = in_blocks(described, np.arange(len(people)), 4 * PEOPLE_PER_BLOCK, "Explaining", self._progress)
         return pl.concat(blocks).gather(np.argsort(np.argsort(slots)))
@@ -74,15 +58,11 @@ class Fit:
 
     def _suits(self, askers: Positions, candidates: Positions) -> Scores:
         def suits(block: Array) -> Scores:
-            measured = self._model._scorer.measure(askers[block], self.rules, np.ascontiguousarray(candidates[block]))
-            return self._squashed(self._model._weighing.logits(measured))
+            measured = self._model.scorer.measure(askers[block], self.rules, np.ascontiguousarray(candidates[block]))
+            return self._model.as_fit(self._model.weighing.logits(measured))
 
         size = max(PAIRS_PER_BLOCK // candidates.shape[1], 1)
         return np.concatenate(list(in_blocks(suits, np.arange(len(askers)), size, "Scoring pairs", self._progress)))
-
-    def _squashed(self, logits: Scores) -> Scores:
-        middle, spread = self._model.state["scale"]
-        return 1 / (1 + np.exp(np.clip((middle - logits) / spread, -30, 30)))
 
 
 def _by_asker(askers: Positions, peers: Positions) -> tuple[Positions, Positions, Array]:

@@ -43,17 +43,16 @@ class Learned(PeerModel[LearnedSettings]):
 
     def __init__(self, snapshot: Snapshot, settings: LearnedSettings, state: State) -> None:
         super().__init__(snapshot, settings, state)
-        self._scorer = self._as_fitted = Scorer(Evidence(*(state[name] for name in Evidence._fields)))
-        self._weighing = Weighing(self._scorer.evidence, state["weights"])
-        self._reasons = Reasons(snapshot, state, self._scorer.evidence, self._weighing)
+        self.scorer = self._as_fitted = Scorer(Evidence(*(state[name] for name in Evidence._fields)))
+        self.weighing = Weighing(self.scorer.evidence, state["weights"])
+        self.reasons = Reasons(snapshot, state, self.scorer.evidence, self.weighing)
 
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: LearnedSettings, progress: Progress) -> State:
         reading = Reading.of(snapshot)
         evidence, lessons = training.study(snapshot, reading, settings.shortlist, progress)
         weights = training.weights_from(lessons, Scorer(evidence).names())
-        scale = training.scale_of_scores(snapshot, evidence, weights)
-        return {**evidence._asdict(), **(reading.kept() if reading else {}), "weights": weights, "scale": scale}
+        return _state(evidence, reading, weights, training.scale_of_scores(snapshot, evidence, weights))
 
     def variants(self) -> Iterator[tuple[str, Self]]:
         """For each group of signals, this model with its weights learned again without that group."""
@@ -66,50 +65,60 @@ class Learned(PeerModel[LearnedSettings]):
     def updated(self, snapshot: Snapshot) -> Self:
         """New contacts become first steps of their own two people's walks. Other signals wait for a refit."""
         model = copy(self)
-        model._scorer = self._as_fitted.having_met(snapshot.contacts.slice(self.snapshot.contacts.height))
-        model._reasons = self._reasons.minding(snapshot.people["opted_out"])
+        model.scorer = self._as_fitted.having_met(snapshot.contacts.slice(self.snapshot.contacts.height))
+        model.reasons = self.reasons.minding(snapshot.people["opted_out"])
         return model
+
+    def having_read(self, snapshot: Snapshot) -> Self:
+        """These weights on a snapshot with more people or more stated interests. Nothing is learned again."""
+        reading = Reading.of(snapshot)
+        evidence = Evidence.of(snapshot, reading, dated=bool(training.training_windows(snapshot)))
+        weights = training.weights_from([], Scorer(evidence).names()).update(self.state["weights"], on="signal")
+        return type(self)(snapshot, self.settings, _state(evidence, reading, weights, self.state["scale"]))
 
     @cached_property
     def reserves(self) -> Positions:
-        return np.argsort(-self._weighing.standing, kind="stable").astype(np.int32)
+        return np.argsort(-self.weighing.standing, kind="stable").astype(np.int32)
 
     def best(self, people: Positions, k: int, rules: Rules) -> Ranking:
-        return self._cut(self._shortlists(people, k, rules), k)[0]
+        return self._cut(self.shortlists(people, k, rules), k)[0]
 
     def described(self, people: Positions, k: int, rules: Rules) -> pl.DataFrame:
-        return self._described(people, *self._cut(self._shortlists(people, k, rules), k))
+        return self._described(*self._cut(self.shortlists(people, k, rules), k))
 
     def described_for_text(self, text: str, k: int, rules: Rules) -> pl.DataFrame:
-        return self._described(self.newcomer, *self._cut(self._shortlist_for_text(text, k, rules), k))
+        return self._described(*self._cut(self._shortlist_for_text(text, k, rules), k))
 
     def explain(self, person: int, peer: int, k: int, rules: Rules) -> tuple[pl.DataFrame, dict[str, float]]:
         """One pair's row, with a rank if it is shortlisted, and how far each group of signals moved its score."""
         people = np.array([person], dtype=np.int32)
-        shortlist = self._shortlists(people, k, rules)
+        shortlist = self.shortlists(people, k, rules)
         ranking, chosen = self._cut(shortlist, shortlist.candidates.shape[1])
         places = np.flatnonzero(ranking.people[0] == peer)
         if len(places):
             pair, score = chosen.at(places[None]), ranking.scores[:, places]
         else:
-            pair, score = (
-                self._scorer.measure(people, rules, np.array([[peer]], np.int32)),
-                np.zeros((1, 1), np.float32),
-            )
-        row = self._described(people, Ranking(pair.candidates, score), pair)
+            pair = self.scorer.measure(people, rules, np.array([[peer]], np.int32))
+            score = np.zeros((1, 1), np.float32)
+        row = self._described(Ranking(pair.candidates, score), pair)
         rank = pl.lit(int(places[0]) + 1 if len(places) else None, pl.Int32)
-        return row.with_columns(rank=rank), {g: float(v[0, 0]) for g, v in self._weighing.lifts(pair).items()}
+        return row.with_columns(rank=rank), {g: float(v[0, 0]) for g, v in self.weighing.lifts(pair).items()}
 
-    def _shortlists(self, people: Positions, k: int, rules: Rules) -> Measured:
-        return self._scorer.measure(people, rules, max(self.settings.shortlist, k))
+    def shortlists(self, people: Positions, k: int, rules: Rules) -> Measured:
+        return self.scorer.measure(people, rules, max(self.settings.shortlist, k))
+
+    def as_fit(self, logits: Scores) -> Scores:
+        """From 0 to 1, with 0.5 for a typical shortlisted pair."""
+        middle, spread = self.state["scale"]
+        return 1 / (1 + np.exp(np.clip((middle - logits) / spread, -30, 30)))
 
     def _shortlist_for_text(self, text: str, k: int, rules: Rules) -> Measured:
         words = Reading.words_of(text, self.state)
-        return self._scorer.measure_newcomer(words, rules, max(self.settings.shortlist, k))
+        return self.scorer.measure_newcomer(words, rules, max(self.settings.shortlist, k))
 
     def _cut(self, measured: Measured, k: int) -> tuple[Ranking, Measured]:
         """The best k of each shortlist, with their signals."""
-        logits = self._weighing.with_newcomers_placed(measured)
+        logits = self.weighing.with_newcomers_placed(measured)
         slots = _best_slots(logits, measured.candidates, k)
         chances = np.exp(log_softmax(logits))
         chosen = measured.at(slots)
@@ -118,18 +127,17 @@ class Learned(PeerModel[LearnedSettings]):
             scores[:] = 0  # a text without one known word is no evidence
         return Ranking(chosen.candidates, scores), chosen
 
-    def _described(self, people: Positions, ranking: Ranking, chosen: Measured) -> pl.DataFrame:
+    def _described(self, ranking: Ranking, chosen: Measured) -> pl.DataFrame:
         filled: Mask = ranking.people != NOBODY
-        middle, spread = self.state["scale"]
-
-        def fit(logits: Scores) -> Scores:
-            return 1 / (1 + np.exp(np.clip((middle - logits[filled]) / spread, -30, 30)))
-
-        return listed(people, ranking).with_columns(
-            suits_you=fit(self._weighing.logits(chosen)),
-            suits_them=fit(self._weighing.mirrored(chosen)),
-            reasons=self._reasons.for_pairs(people, chosen, filled),
+        return listed(chosen.people, ranking).with_columns(
+            suits_you=self.as_fit(self.weighing.logits(chosen)[filled]),
+            suits_them=self.as_fit(self.weighing.mirrored(chosen)[filled]),
+            reasons=self.reasons.for_pairs(chosen),
         )
+
+
+def _state(evidence: Evidence, reading: Reading | None, weights: pl.DataFrame, scale: Scores) -> State:
+    return {**evidence._asdict(), **(reading.kept() if reading else {}), "weights": weights, "scale": scale}
 
 
 def _best_slots(logits: Scores, candidates: Positions, k: int) -> Positions:

@@ -11,13 +11,15 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Mask, Positions, Rows, Scores, Sparse, cell_rows, scale_columns
+from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, cell_rows, scale_columns
+from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.kernels import kernel, row_of, strongest_cells
 from reciproca.engine.model import State
 from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.scorer import Measured
 from reciproca.engine.peers.learned.weighing import Weighing
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.topicality import topicality
 
 MOST_REASONS = 3
 IMPERSONAL = 0.2  # what is true of a candidate whoever asks tells less, so it gives way to reasons about the pair
@@ -32,7 +34,7 @@ _CITATIONS = {
     "same references": "Cites the same papers as you",
 }
 
-Offer = tuple[Scores, pl.Series]
+Offer = tuple[Array, pl.Series]
 """For each pair: how much a reason raised the score, and its words, or null where it is not true."""
 
 
@@ -47,10 +49,11 @@ class Reasons:
         reasons._willing = ~opted_out.to_numpy()
         return reasons
 
-    def for_pairs(self, people: Positions, chosen: Measured, filled: Mask) -> pl.Series:
+    def for_pairs(self, chosen: Measured) -> pl.Series:
         """A list of reasons for each filled slot."""
+        filled = chosen.candidates != NOBODY
         lifts = {group: values[filled] for group, values in self._weighing.lifts(chosen).items()}
-        askers, peers = np.broadcast_to(people[:, None], filled.shape)[filled], chosen.candidates[filled]
+        askers, peers = np.broadcast_to(chosen.people[:, None], filled.shape)[filled], chosen.candidates[filled]
         offers = [(IMPERSONAL * lifts[g], phrases.gather(peers)) for g, phrases in self._personal.items() if g in lifts]
         if "words" in chosen.pairs:
             mine = self._evidence.profiles[askers] if chosen.profiles is None else chosen.profiles[askers * 0]
@@ -65,9 +68,9 @@ class Reasons:
         return _strongest(offers)
 
     def _topics(self, lift: Scores, mine: Sparse, peers: Positions) -> list[Offer]:
-        words, rarity = self._state["vocabulary"].select("word", pl.col("idf") ** 3).get_columns()
+        words = self._state["vocabulary"]["word"]
         common = (mine * self._evidence.profiles[peers])[:, : words.len()]
-        shared = _named(scale_columns(common, rarity.to_numpy()), words, 3)
+        shared = _named(scale_columns(common, self._topicality), words, 3)
         paper = _closest_papers(Rows.of(mine), mine.shape[1], peers, *self._papers)
         return [(lift, "Shared topics: " + shared), (lift / 2, self._paper_phrases.gather(_or_null(paper)))]
 
@@ -120,6 +123,10 @@ class Reasons:
             ),
         )
         return phrases.to_dict()
+
+    @cached_property
+    def _topicality(self) -> Scores:
+        return topicality(self._state["vocabulary"])
 
     @cached_property
     def _joint_papers(self) -> Sparse:

@@ -89,7 +89,7 @@ def training_windows(snapshot: Snapshot) -> list[tuple[float, float]]:
     times = snapshot.network.first_messages["time"].drop_nulls().sort()
     if times.len() <= LEAST_DATED_SHARE * snapshot.network.first_messages.height:
         return []
-    windows = {}
+    windows: dict[float, float] = {}
     for share in CUTS:
         cut, last = times[int(share * times.len())], int((share + WINDOW) * times.len())
         if cut > times[0]:
