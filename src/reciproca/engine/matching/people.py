@@ -14,7 +14,8 @@ from reciproca.engine.matching.pricing import best_assignment
 MOST_TABLE_CELLS = 9_000_000
 """Up to here every pair is scored. Beyond, each person brings their likeliest partners."""
 MOST_LEFTOVER_CELLS = 40_000
-LIKELIEST = 14
+LIKELIEST, LIKELIEST_IN_A_CROWD = 14, 6
+CROWD = 20_000
 SHARE_PER_ROUND = 0.5
 MOST_ROUNDS = 30
 
@@ -88,13 +89,14 @@ def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edg
     So a greedy trial fills half the places, those left over ask again among themselves, and so on.
     """
     room, edges = capacity.copy(), NO_EDGES
+    likeliest = LIKELIEST if np.count_nonzero(capacity) <= CROWD else LIKELIEST_IN_A_CROWD
     for _ in range(MOST_ROUNDS):
         left, right = _sides(room, is_mentor)
         if is_last := left.sum() * right.sum() <= MOST_LEFTOVER_CELLS:
             at, to = np.nonzero(eligible(fit.rules, _rows(left), _rows(right)))
             found = Edges(_rows(left)[at], _rows(right)[to], at)
         else:
-            k = LIKELIEST + 2 * int(np.median(room[right]))
+            k = likeliest + 2 * int(np.median(room[right]))
             found = _asked(fit, left, right, k)
             found = found if is_mentor is None else Edges.joined(found, _asked(fit, right, left, k).swapped())
         found = Edges.joined(found.ordered() if is_mentor is None else found).without(edges)
