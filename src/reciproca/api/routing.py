@@ -88,7 +88,7 @@ def _room_to_wait() -> Iterator[None]:
     """A write may wait for an import, and a named model for its first fit. They must leave threads for readers."""
     if request.method in READING_METHODS and "model" not in request.args:
         yield
-    elif service().waiting.acquire(blocking=False):
+    elif service().waiting.acquire(timeout=1):
         try:
             yield
         finally:

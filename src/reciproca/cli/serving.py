@@ -15,7 +15,7 @@ from reciproca.errors import InputError
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 EVERY_INTERFACE = ("0.0.0.0", "::")
-THREADS_KEPT_FOR_READERS = 16
+THREADS_KEPT_FOR_READERS = 8  # more only compete for the GIL
 MOST_CONNECTIONS = 900
 
 commands = typer.Typer()
