@@ -35,17 +35,23 @@ def _chunks(file: InputFile, separator: str, columns: list[str], report: FileRep
             header = [name.strip() for name in next(reader)]
             # Where a join has repeated a name, the first is the post's own.
             places = {name: header.index(name) for name in columns if name in header}
-            records = ((reader.line_num, cells) for cells in reader if any(cells))
-            while chunk := list(islice(records, ROWS_PER_CHUNK)):
-                whole = [record for record in chunk if len(record[1]) == len(header)]
-                report.flag(
-                    (line for line, cells in chunk if len(cells) != len(header)), "not one cell for each column"
-                )
-                given = {name: [cells[place] for _, cells in whole] for name, place in places.items()}
-                yield pl.DataFrame(given, schema=dict.fromkeys(given, pl.String)).with_columns(
-                    *(pl.lit(None, pl.String).alias(name) for name in columns if name not in places),
-                    line=pl.Series([line for line, _ in whole], dtype=pl.Int64),
-                )
+            width, start = len(header), 0
+            while start < reader.line_num:
+                start = reader.line_num
+                # One flat list: a list for each record would keep the garbage collector busy.
+                cells, lines = list[str](), list[int]()
+                for record in filter(any, islice(reader, ROWS_PER_CHUNK)):
+                    if len(record) == width:
+                        cells += record
+                        lines.append(reader.line_num)
+                    else:
+                        report.flag([reader.line_num], "not one cell for each column")
+                if lines:
+                    given = {name: cells[place::width] for name, place in places.items()}
+                    yield pl.DataFrame(given, schema=dict.fromkeys(given, pl.String)).with_columns(
+                        *(pl.lit(None, pl.String).alias(name) for name in columns if name not in places),
+                        line=pl.Series(lines, dtype=pl.Int64),
+                    )
         except csv.Error as error:
             raise InputError(f"the CSV is damaged or cut short at line {reader.line_num} ({error}).") from error
 
