@@ -78,12 +78,13 @@ def word_counts(texts: pl.Series) -> pl.DataFrame:
 
     def counted(start: int) -> pl.DataFrame:
         lowered = texts.slice(start, TEXTS_PER_CHUNK).str.normalize("NFKC").str.to_lowercase()
-        rows = lowered.to_frame("word").with_row_index("text", offset=start)
-        spaced = rows.with_columns(pl.col("word").str.extract_all(_WORD)).explode("word")
-        runs = rows.with_columns(pl.col("word").str.extract_all(f"[{_UNSPACED}]+")).explode("word")
-        pairs = runs.with_columns(at=pl.int_ranges((pl.col("word").str.len_chars() - 1).clip(lower_bound=1)))
-        unspaced = pairs.explode("at").select("text", pl.col("word").str.slice(pl.col("at"), 2))
-        return pl.concat([spaced, unspaced]).drop_nulls().group_by("text", "word").len("count")
+        rows = lowered.to_frame("word").lazy().with_row_index("text", offset=start)
+        words = rows.with_columns(pl.col("word").str.extract_all(_WORD)).explode("word")
+        if lowered.str.contains(f"[{_UNSPACED}]").any():
+            runs = rows.with_columns(pl.col("word").str.extract_all(f"[{_UNSPACED}]+")).explode("word")
+            pairs = runs.with_columns(at=pl.int_ranges((pl.col("word").str.len_chars() - 1).clip(lower_bound=1)))
+            words = pl.concat([words, pairs.explode("at").select("text", pl.col("word").str.slice(pl.col("at"), 2))])
+        return words.drop_nulls().group_by("text", "word").len("count").collect(engine="in-memory")
 
     return pl.concat(counted(start) for start in range(0, max(texts.len(), 1), TEXTS_PER_CHUNK))
 

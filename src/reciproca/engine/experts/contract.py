@@ -1,11 +1,13 @@
 """What every model of experts does: fit on a snapshot, then score a batch of questions."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Array, Positions, Scores
 from reciproca.engine.kernels import Result, in_blocks
@@ -61,7 +63,9 @@ class ExpertModel(Model[Settings]):
         """`work` on blocks of the rows of `count` questions, each small enough to score against everything."""
         width = max(self.snapshot.answers.height, self.snapshot.papers.height, len(self.candidates), 1)
         size = int(np.clip(CELLS_PER_BATCH // width, 1, 256))
-        return in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
+        # The blocks fill every core, so the threads of BLAS would only spin in their way.
+        with threadpool_limits(1, "blas") if count > size else nullcontext():
+            yield from in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
 
 
 def without_markup(text: pl.Expr) -> pl.Expr:

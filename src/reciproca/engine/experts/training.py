@@ -44,10 +44,10 @@ class Lesson(NamedTuple):
         relevance = np.zeros_like(offsets)
         for request, (start, end) in enumerate(zip(chosen.indptr[:-1], chosen.indptr[1:], strict=True)):
             answerers = chosen.indices[start:end][: SLOTS - REGULARS - 1]
-            sure = np.concatenate([answerers, np.setdiff1d(order[:REGULARS], answerers, assume_unique=True)])
+            sure = np.concatenate([answerers, _without(order[:REGULARS], answerers)])
             rest = len(order[REGULARS:])
             drawn = order[REGULARS + random.choice(rest, min(rest, SLOTS - len(sure)), replace=False)]
-            sample = np.setdiff1d(drawn, answerers, assume_unique=True)
+            sample = _without(drawn, answerers)
             places[request, : len(sure) + len(sample)] = np.concatenate([sure, sample])
             offsets[request, : len(sure)] = 0
             offsets[request, len(sure) : len(sure) + len(sample)] = np.log(max(rest, 1) / max(len(drawn), 1))
@@ -88,6 +88,10 @@ def lessons(snapshot: Snapshot, progress: Progress = silent) -> Iterator[Lesson]
     for cut in progress(CUTS, "Learning from the site's history", len(CUTS)):
         if lesson := lesson_at(snapshot, cut, WINDOW, most=MOST_QUESTIONS):
             yield lesson
+
+
+def _without(people: Array, few: Array) -> Array:
+    return people[(people != few[:, None]).all(axis=0)]
 
 
 def _known(past: Snapshot) -> pl.Series:

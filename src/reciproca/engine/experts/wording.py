@@ -7,7 +7,7 @@ import polars as pl
 
 from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows, summed
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
-from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_matrix, word_counts, tf_idf
+from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_matrix, tf_idf, word_counts
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, transposed
+from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, cell_rows, transposed
 from reciproca.engine.kernels import kernel, row_of
 
 NO_WORK = -1
@@ -27,11 +27,14 @@ class Works:
 
     def __init__(self, vectors: Sparse, credit: Sparse) -> None:
         self.likeness = Index(vectors).products
-        self._written, self._credit = Rows.of(credit), credit.astype(np.float32)
+        self._people, self._written, by_work = credit.shape[0], Rows.of(credit), transposed(credit)
+        self._credited, self._authors = cell_rows(by_work).view(np.uint32), Rows.of(by_work)
 
     def totals(self, values: Scores) -> Scores:
         """From questions × works to questions × people: the credited sum."""
-        return np.ascontiguousarray((self._credit @ values.T).T)
+        totals = np.zeros((len(values), self._people), np.float32)
+        _add_credit(values, self._credited, self._authors, totals)
+        return totals
 
     def closest(self, likeness: Scores, people: Positions, count: int) -> Positions:
         """Questions × k × count: each person's most alike works, and then `NO_WORK`. A negative person has none."""
@@ -45,9 +48,19 @@ def _add_products(queries: Rows, postings: Rows, products: Scores) -> None:
     for query, sums in enumerate(products):
         columns, weights = row_of(queries, query)
         for i in range(len(columns)):
-            rows, values = row_of(postings, columns[i])
-            for j in range(len(rows)):
-                sums[rows[j]] += weights[i] * values[j]
+            (rows, values), weight = row_of(postings, columns[i]), weights[i]
+            for j in range(np.uint64(len(rows))):
+                sums[rows[j]] += weight * values[j]
+
+
+@kernel
+def _add_credit(values: Scores, works: Array, authors: Rows, totals: Scores) -> None:
+    """`works` has the row of each cell of `authors`. Rows are so short that one flat loop is much faster."""
+    people, credit = authors.columns, authors.values
+    for question, sums in enumerate(totals):
+        earned = values[question]
+        for cell in range(np.uint64(len(works))):
+            sums[people[cell]] += credit[cell] * earned[works[cell]]
 
 
 @kernel
