@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from time import time
@@ -84,6 +86,21 @@ def test_threads_that_record_share_the_budgets(forum):
     with ThreadPoolExecutor(4) as pool:
         lists = pool.map(lambda i: forum.route(f"{CHESS} {i}", 1, budget=1, record=True), range(8))
     assert pl.concat(lists)["user_id"].n_unique() == 8
+
+
+def test_processes_that_record_share_the_budgets(forum):
+    forum.route(CHESS)
+    job = (
+        "import sys, reciproca; forum = reciproca.Community(); forum.route('warm'); print(flush=True); input()\n"
+        "for i in range(4): print(forum.route(f'{sys.argv[1]} {i}', 1, budget=1, record=True)['user_id'].item())"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    jobs = [subprocess.Popen([sys.executable, "-c", job, f"{CHESS} {name}"], **pipes) for name in "ab"]
+    for started in jobs:
+        started.stdout.readline()
+    for ready in jobs:
+        print(file=ready.stdin, flush=True)
+    assert len({user for running in jobs for user in running.communicate()[0].split()}) == 8
 
 
 def test_recording_never_overwrites_a_stored_question(forum):

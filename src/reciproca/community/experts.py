@@ -1,9 +1,8 @@
 """Route questions to experts, and look up what a person knows."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from time import time as wall_clock
@@ -15,6 +14,7 @@ import polars as pl
 from reciproca.community.expert_rows import expert_rows, link_pattern, tag_records
 from reciproca.community.posting import LONGEST_TEXT, Id, Posting, typed_question
 from reciproca.community.sites import SettingValues, Site
+from reciproca.community.turns import own_turn
 from reciproca.errors import InputError, NotFoundError
 from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.posts import with_content_ids
@@ -217,9 +217,9 @@ class Experts(Posting):
             raise InputError(f"The model {model.name} has nobody to choose from. Import answers or papers first.")
         return model
 
-    def _recording(self, record: bool) -> Any:
-        """Threads that record take turns, or both could spend the last of someone's budget."""
-        return self._view().derived("recording", threading.Lock) if record else nullcontext()
+    def _recording(self, record: bool) -> AbstractContextManager[None]:
+        """Jobs that record take turns, or two could spend the last of someone's budget."""
+        return own_turn(self._address, self._store()) if record else nullcontext()
 
 
 def _one_question(
