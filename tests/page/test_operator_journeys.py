@@ -43,6 +43,7 @@ def test_dropped_files_are_previewed_and_stored_only_when_agreed(site):
     page, before = open_screen(site, "Import"), site.get("stats")["counts"]["contacts"]
     drop(page, "notes.csv", "colour,size\nred,3\n")
     expect(page.get_by_role("alert")).to_contain_text("notes.csv")
+    expect(page.get_by_label("Other headers")).to_be_visible()
 
     drop(page, "log.csv", f"source,target,time\nResearcher 030,Nova {site.markup},2026-01-02\nResearcher 031,,\n")
     expect(rows(page, "Files").get_by_role("cell")).to_have_text(["log.csv", "contacts", "1", "1"])

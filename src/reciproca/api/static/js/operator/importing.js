@@ -39,7 +39,10 @@ function batch(files) {
   const preview = (options) =>
     result.load(async (show) => {
       upload ??= await send(files, show);
-      const job = await run("/imports", { upload, ...options, dry_run: true }, show);
+      const job = await run("/imports", { upload, ...options, dry_run: true }, show).catch((error) => {
+        settings.open = true; // the fix is often among them
+        throw error;
+      });
       const go = button(`Import ${counted(files.length, "file")}`, () => store(options), {
         kind: "primary",
         symbol: "upload",
