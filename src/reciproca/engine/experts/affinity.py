@@ -78,7 +78,7 @@ class Affinity:
         likeness = self._works.likeness(texts.words)
         squares = np.square(likeness, out=likeness)
         expected = dot_products(np.add.reduceat(squares, self._period_starts, axis=1), self._exposure)
-        similar = np.log((self._works.totals(squares) + 0.03) / (expected + 0.03))
+        similar = _log_ratio(self._works.totals(squares), expected, 0.03)
         yield "similar questions", similar
         yield "specialism", np.maximum(similar, 0)
         if self._tag_columns:
@@ -124,14 +124,21 @@ class _TermLifts:
         self._dilution = np.log1p(mass / background).astype(np.float32)
 
     def signals(self, words: Sparse) -> Iterator[tuple[str, Scores]]:
-        yield "words", self._observed.products(words) - (words @ self._expected)[:, self._level]
+        yield "words", self._observed.products(words) - (words @ self._expected).take(self._level, axis=1)
         # The log-likelihood of the question under the person's smoothed language model, over the site's.
         yield "language", self._surprise.products(words) - (words @ self._used)[:, None] * self._dilution
 
 
 def _lift(observed: Scores, volume: Scores, smoothing: float) -> Scores:
     expected = ratio(observed.sum(axis=1, keepdims=True), volume.sum()) * volume
-    return np.log((observed + smoothing) / (expected + smoothing))
+    return _log_ratio(observed, expected, smoothing)
+
+
+def _log_ratio(observed: Scores, expected: Scores, smoothing: float) -> Scores:
+    """Overwrites both arrays: fresh memory would cost more than the arithmetic."""
+    observed += smoothing
+    expected += smoothing
+    return np.log(np.divide(observed, expected, out=observed), out=observed)
 
 
 def _leanings(gave: Sparse, vectors: Array) -> Array:

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
+from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, unit_rows
 from reciproca.engine.eligibility import NOBODY
@@ -48,7 +49,8 @@ class Router(ExpertModel[TextSettings]):
         state = cls.read(snapshot, settings, progress)
         router = cls(snapshot, settings, state)
         if examples := [router.examples(lesson) for lesson in lessons(snapshot, progress)]:
-            state["weights"] = learn_weights(Examples.joined(examples), SIGNALS)
+            with threadpool_limits(1, "blas"):
+                state["weights"] = learn_weights(Examples.joined(examples), SIGNALS)
         return state
 
     @classmethod
@@ -192,5 +194,7 @@ def _themes(snapshot: Snapshot, asked: Sparse, written: Sparse) -> Array:
         return np.zeros((asked.shape[1], 0), np.float32)
     placed = snapshot.answers.with_row_index("row").drop_nulls("question")
     replies = incidence(placed["question"], placed["row"], (asked.shape[0], written.shape[0]))
-    directions = randomized_svd(unit_rows(asked + 0.5 * (replies @ written)), THEMES, n_iter=5, random_state=0)[2]
+    threads = unit_rows(asked + 0.5 * (replies @ written))
+    with threadpool_limits(1, "blas"):  # on matrices this narrow, more threads only wait for each other
+        directions = randomized_svd(threads, THEMES, n_iter=5, random_state=0)[2]
     return np.ascontiguousarray(directions[1:].T, np.float32)
