@@ -25,7 +25,7 @@ def test_no_request_causes_a_server_error(serve, generated, role):
     for operation in operations:
         if role == "operator" or operation.definition.raw["x-audience"] == "member":
             fuzz(operation, token)
-    assert 'route="peers",status="200"' in site.operator("GET", "/metrics").text
+    assert 'route="read_session",status="200"' in site.operator("GET", "/metrics").text  # the token got in
 
 
 def fuzz(operation, token):
