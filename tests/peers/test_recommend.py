@@ -261,3 +261,21 @@ def test_a_closed_pipe_is_no_error(loaded):
     command = f"'{sys.executable}' -c 'from reciproca.cli import main; main()' recommend --all -k 50 --format csv"
     run = subprocess.run(f"{command} | head -1", shell=True, capture_output=True, text=True)
     assert (run.stdout[:13], run.stderr) == ("researcher_id", "")
+
+
+@pytest.mark.parametrize("model", ["learned", "cfrpr"])
+def test_an_unanswered_request_shows_nothing_of_the_recipients_circle(community, model):
+    groups = [[f"{letter}{number}" for number in range(6)] for letter in "abc"]
+    community.import_files(contacts(*((x, y) for group in groups for x in group for y in group if x != y)))
+    community.import_files(pl.DataFrame({"name": ["Prying"]}))
+
+    def listed():
+        return community.recommend("Prying", k=18, model=model)["peer"].to_list()
+
+    others = [name for name in listed() if name != "c0"]
+    community.send_request("Prying", "c0")
+    assert listed() == others
+    community.fold_live_events()
+    assert listed() == others
+    community.accept_request("c0", "Prying")
+    assert set(listed()[:5]) == set(groups[2][1:])

@@ -10,6 +10,7 @@ import polars as pl
 from reciproca.community.database import LIVE_SOURCE, Database
 from reciproca.community.directory import Card, locate
 from reciproca.community.lookup import find_person
+from reciproca.engine.network import REQUEST
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
 from reciproca.graph_schema.facts import TABLES
@@ -68,6 +69,8 @@ class Contacting(Database):
             status = "declined" if table == "declines" else "connected" if before["heard"] else "sent"
             result.update(peer_id=event["recipient"][0], peer=view.snapshot.people["name"][other], status=status)
             result["time"] = before["time"] if before["status"] == status else event["time"][0]
+            if status == "sent":
+                event = event.with_columns(occurrence=REQUEST)
             if before["status"] != status:
                 yield Change(TABLES[table], TABLES[table].encode(event.with_columns(source=pl.lit(LIVE_SOURCE))))
 

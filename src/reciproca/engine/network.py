@@ -10,12 +10,16 @@ from reciproca.engine.arrays import Sparse, binary, incidence, ratio, row_counts
 # Authors of a larger paper rarely all know each other, and their pairs would flood the network.
 LARGEST_TEAM = 50
 
+# The `occurrence` of a first message that a member sent through the service. Anyone may send one to anyone, so until
+# it is answered it is no link: else its sender's next list would show whom the recipient is in touch with.
+REQUEST = -1
+
 
 class ContactNetwork:
     """People × people matrices of 0 and 1. A joint paper is a message each way at the paper's date."""
 
     def __init__(self, contacts: pl.DataFrame, wrote: Sparse, paper_times: pl.Series) -> None:
-        self._contacts = contacts
+        self.contacts = _without_open_requests(contacts)
         self._wrote = wrote
         self._paper_times = paper_times
 
@@ -33,7 +37,7 @@ class ContactNetwork:
     @cached_property
     def messages(self) -> pl.DataFrame:
         """sender, recipient, time: contacts and co-authorships alike."""
-        parts = (self._contacts, self.coauthorships)
+        parts = (self.contacts, self.coauthorships)
         return pl.concat([part.select("sender", "recipient", "time") for part in parts], rechunk=True)
 
     @cached_property
@@ -101,3 +105,11 @@ class ContactNetwork:
 def by_rarity(links: Sparse) -> Sparse:
     """Symmetric links, each valued 1 ÷ log(its column's degree), as Adamic-Adar counts a go-between."""
     return with_values(links, ratio(1, np.log(row_counts(links)[links.indices])))
+
+
+def _without_open_requests(contacts: pl.DataFrame) -> pl.DataFrame:
+    if not (contacts["occurrence"] == REQUEST).any():
+        return contacts
+    replies = contacts.select(sender="recipient", recipient="sender", answered=True).unique()
+    marked = contacts.join(replies, on=["sender", "recipient"], how="left", maintain_order="left")
+    return marked.filter(pl.col("answered") | (pl.col("occurrence") != REQUEST)).drop("answered")

@@ -1,6 +1,6 @@
 """Public profiles, and each person's own peers."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -60,8 +60,8 @@ class Choice(Given):
     """Nobody who works where the person does."""
     institution: Name | None = None
     """Only people at an institution whose name has these words."""
-    active_since: Name | None = None
-    """A year or a date."""
+    active_since: Annotated[str, Field(pattern=r"^\d{4}(-\d\d-\d\d)?$")] | None = None
+    """A year, or a date as 2024-01-31. A time of day would tell when someone last wrote."""
     topic: Name | None = None
     """Only people who have these words in one paper, or in their interests."""
     members_only: bool = False
@@ -116,7 +116,7 @@ class Explanation(Shown):
     suits_them: float | None
     reasons: list[str]
     signals: dict[str, float] | None
-    """How far each group of signals moved the logarithm of the score."""
+    """How far each group of signals moved the logarithm of the score. For the operator only: some count contacts."""
 
 
 class Tie(Shown):
@@ -169,7 +169,8 @@ def peers_for_text(body: TextChoice) -> Peers:
 @routes.on("GET", "/researchers/<path:id>/explanation", Role.MEMBER)
 def explain(path: ById, query: PairChoice) -> Explanation:
     """Why someone is, or is not, on one's own list."""
-    return Explanation(**asdict(community().explain(oneself(path.id), anyone(query.peer), query.k, **query.filters())))
+    found = community().explain(oneself(path.id), anyone(query.peer), query.k, **query.filters())
+    return Explanation(**asdict(found if is_operator() else replace(found, signals=None)))
 
 
 @routes.on("GET", "/researchers/<path:id>/neighbourhood", Role.MEMBER)

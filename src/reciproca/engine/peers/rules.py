@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Mask, incidence, row_counts, with_empty_row
 from reciproca.engine.eligibility import Rules
+from reciproca.engine.network import REQUEST
 from reciproca.engine.snapshot import Snapshot, start_of_year
 from reciproca.engine.text import documents, mentions
 from reciproca.errors import NotFoundError
@@ -40,6 +41,7 @@ def peer_rules(snapshot: Snapshot, filters: Filters = NO_FILTERS, settled: Snaps
     settled, size = settled or snapshot, snapshot.size
     pairs = [
         snapshot.contacts.slice(settled.contacts.height).select(first="sender", second="recipient"),
+        settled.contacts.filter(occurrence=REQUEST).select(first="sender", second="recipient"),
         snapshot.declines.select(first="sender", second="recipient"),
         snapshot.conflicts.select("first", "second"),
     ]

@@ -18,6 +18,7 @@ from annotated_types import Interval
 from reciproca.engine.arrays import Mask, Positions, Scores
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules
 from reciproca.engine.model import State
+from reciproca.engine.network import REQUEST
 from reciproca.engine.peers.contract import PeerModel, listed
 from reciproca.engine.peers.learned import training
 from reciproca.engine.peers.learned.evidence import Evidence
@@ -65,7 +66,8 @@ class Learned(PeerModel[LearnedSettings]):
     def updated(self, snapshot: Snapshot) -> Self:
         """New contacts become first steps of their own two people's walks. Other signals wait for a refit."""
         model = copy(self)
-        model.scorer = self._as_fitted.having_met(snapshot.contacts.slice(self.snapshot.contacts.height))
+        fresh = snapshot.contacts.slice(self.snapshot.contacts.height).remove(occurrence=REQUEST)
+        model.scorer = self._as_fitted.having_met(fresh)
         model.reasons = self.reasons.minding(snapshot.people["opted_out"])
         return model
 

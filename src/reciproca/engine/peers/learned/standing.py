@@ -30,7 +30,7 @@ def standing_signals(snapshot: Snapshot, clock: Clock, ages: Scores) -> dict[str
         "tenure": tenure,
         "log tenure": np.log(tenure + 0.01),
     }
-    if not snapshot.contacts.is_empty():
+    if not snapshot.network.contacts.is_empty():
         signals |= _from_contacts(snapshot, clock)
     if not snapshot.authorships.is_empty():
         signals |= _from_papers(snapshot, clock)

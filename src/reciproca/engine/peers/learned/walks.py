@@ -93,7 +93,7 @@ def votes(snapshot: Snapshot, ties: Ties) -> dict[str, Sparse]:
     As in CFRPR, whom they write to tells of taste, and who writes to them tells of attraction.
     """
     network, weights = snapshot.network, ties.lasting.sqrt()
-    if snapshot.contacts.is_empty():
+    if snapshot.network.contacts.is_empty():
         ballots = {"their lasting ties": ties.lasting}
     else:
         ballots = {"taste": network.sent * weights, "attraction": network.received * weights}
@@ -130,7 +130,8 @@ def venues_of(snapshot: Snapshot) -> Sparse:
 
 def _shared_letters(snapshot: Snapshot, ages: Scores) -> Sparse:
     """People × letters that went to several at once."""
-    contacts = snapshot.contacts.with_columns(weight=faded(ages[: snapshot.contacts.height], 0.4)).drop_nulls("time")
+    contacts = snapshot.network.contacts
+    contacts = contacts.with_columns(weight=faded(ages[: contacts.height], 0.4)).drop_nulls("time")
     letter = pl.struct("sender", "time").rle_id()
     copies = contacts.filter(pl.col("time").is_duplicated()).sort("sender", "time", "recipient")
     copies = copies.filter(letter.is_duplicated()).with_columns(letter=letter)

@@ -79,7 +79,7 @@ export function filterFields(values = {}, extra = null) {
       "div.fields",
       field("Topic", text("topic", "Any")),
       field("Institution", text("institution", "Any")),
-      field("Active since", text("active_since", "A year or a date")),
+      field("Active since", text("active_since", "2024 or 2024-01-31")),
       field("How many", select({ name: "k" }, lengths, values.k ?? DEFAULTS.k)),
       field("Model", select({ name: "model" }, PEER_MODELS, values.model)),
     ),
