@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from either_store import *  # noqa: F403
 
 from reciproca import Community
 

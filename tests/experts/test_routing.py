@@ -88,8 +88,9 @@ def test_threads_that_record_share_the_budgets(forum):
     assert pl.concat(lists)["user_id"].n_unique() == 8
 
 
-def test_processes_that_record_share_the_budgets(forum):
-    forum.route(CHESS)
+def test_processes_that_record_share_the_budgets(opened, dump, posts):
+    opened.import_files(dump("Posts", posts))
+    opened.route(CHESS)
     job = (
         "import sys, reciproca; forum = reciproca.Community(); forum.route('warm'); print(flush=True); input()\n"
         "for i in range(4): print(forum.route(f'{sys.argv[1]} {i}', 1, budget=1, record=True)['user_id'].item())"

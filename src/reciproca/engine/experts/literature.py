@@ -101,7 +101,8 @@ class Literature(ExpertModel[TextSettings]):
         questions = texts.to_frame("title").with_columns(body=pl.lit(None, pl.String), tags=pl.lit([], pl.List(str)))
         ranking = rank(self, questions, rules, k, progress=progress)
         papers = self.in_batches(lambda rows: self.closest_papers(questions[rows], ranking.people[rows], 2), len(texts))
-        first, second = np.moveaxis(np.concatenate(list(papers)), -1, 0)
+        closest: Positions = np.concatenate(list(papers))
+        first, second = closest[..., 0], closest[..., 1]
         return Matches(ranking.people, ranking.scores, np.where(first == NO_WORK, second, first).astype(np.int32))
 
     def _likeness(self, questions: pl.DataFrame) -> Scores:
