@@ -80,3 +80,25 @@ def test_a_value_of_the_wrong_type_is_named_and_can_be_discarded(server, outside
 def test_the_embedded_store_has_nothing_to_sync(community, files, cli):
     community.import_files(*files)
     assert "needs a database in Neo4j" in cli("sync").err
+
+
+@pytest.mark.parametrize("again", ["{name: 'Eve Quill'}", "{id: 'eve'}"])
+def test_a_forgotten_person_does_not_come_back(server, outside, again):
+    server.forget_person("eve")
+    assert server.sync().is_empty()
+    stats = server.stats()
+    outside(f"""MATCH (a:Researcher {{id: 'ada'}}), (p:Paper {{id: 'p1'}}), (d:Researcher {{id: 'di'}})
+        CREATE (p)<-[:AUTHORED]-(:Researcher {again})-[:CONTACTED]->(a)-[:CONTACTED]->(d)""")
+    report = server.sync()
+    assert set(report.filter(outcome="erased")["kind"]) == {"Researcher", "AUTHORED", "CONTACTED"}
+    assert server.stats() == stats | {"contacts": stats["contacts"] + 1}
+    assert outside("MATCH (r:Researcher) RETURN r.id ORDER BY r.id") == [["ada"], ["bo"], ["cy"], ["di"]]
+    assert server.sync().is_empty()
+
+
+def test_an_edit_replaces_a_members_settings_every_time(server, outside):
+    for _ in range(2):
+        server.set_preferences("bo", interests="knots", capacity=1, opted_out=False)
+        outside("MATCH (r:Researcher {id: 'bo'}) SET r.capacity = 2, r.opted_out = true")
+        server.sync()
+        assert server.preferences("bo") == {"interests": "knots", "capacity": 2, "opted_out": True}

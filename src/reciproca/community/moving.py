@@ -79,11 +79,11 @@ class Moving(Database):
     def sync(self, *, discard: bool = False) -> pl.DataFrame:
         """Bring edits that were made directly in Neo4j into the record or, with `discard`, undo them.
 
-        Returns kind, edit (added, changed or removed), count and outcome.
+        Returns kind, edit (added, changed or removed), count and outcome. A forgotten person's are `erased`.
         """
         from reciproca.community.publishing import on_server
         from reciproca.graph_schema.neo4j.edits import adopt_newcomers, find_edits, take_over
-        from reciproca.loaders.graph_edits import acceptable, restate
+        from reciproca.loaders.graph_edits import acceptable, restate, without_forgotten
 
         server = on_server(self._store(), "`sync`")
         with server.link.locked():
@@ -92,19 +92,20 @@ class Moving(Database):
             if not discard:
                 adopt_newcomers(server.link)
             found = find_edits(server.link, strict=not discard)
-            taken = found if discard else acceptable(found)
+            taken = counted = found if discard else acceptable(found)
             if any(edit.counts() for edit in taken.values()):
                 with server.mirror.drafting(None):
                     if not discard:
-                        restatement = restate(taken, view.snapshot, server.read()[1])
-                        server.commit(restatement.withdrawn)
-                        server.append([restatement.stated])
+                        facts = server.read()[1]
+                        counted = without_forgotten(taken, facts)
+                        server.commit(restate(counted, view.snapshot, facts))
                     take_over(server.link, taken, view.head.revision)
                 self._settle()
         report = []
         for name, edit in found.items():
-            done = taken[name].counts()
-            for outcome, counts in (("undone" if discard else "brought in", done), ("left", edit.counts() - done)):
+            handled, done = taken[name].counts(), counted[name].counts()
+            outcomes = {"undone" if discard else "brought in": done, "erased": handled - done}
+            for outcome, counts in (outcomes | {"left": edit.counts() - handled}).items():
                 report += [(name, what, count, outcome) for what, count in counts.items()]
         columns = {"kind": pl.String, "edit": pl.String, "count": pl.Int64, "outcome": pl.String}
         return pl.DataFrame(report, schema=columns, orient="row")

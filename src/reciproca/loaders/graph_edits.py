@@ -1,15 +1,26 @@
 """From edits that were made by hand in the public graph to the facts that they state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 import polars as pl
 
 from reciproca.engine.snapshot import Snapshot
 from reciproca.graph_schema.facts import ADDRESS, TABLES, Facts
-from reciproca.graph_schema.graph import END, KINDS, START, WAS, Difference, Node, Relationship, value_properties
+from reciproca.graph_schema.graph import (
+    END,
+    KINDS,
+    RESEARCHER,
+    START,
+    WAS,
+    Difference,
+    Node,
+    Relationship,
+    value_properties,
+)
 from reciproca.graph_schema.store import Change
 from reciproca.loaders.exported_tables import author_references
+from reciproca.loaders.identity.tombstones import Tombstones
 from reciproca.loaders.public_graph import present_ids
 
 SOURCE = "neo4j"
@@ -23,12 +34,6 @@ _PAIR_TABLES = {
     "DECLINED": ("declines", "sender", "recipient"),
     "CONFLICTS_WITH": ("conflicts", "first", "second"),
 }
-
-
-@dataclass(frozen=True)
-class Restatement:
-    stated: Facts
-    withdrawn: list[Change]
 
 
 def acceptable(edits: Mapping[str, Difference]) -> dict[str, Difference]:
@@ -53,12 +58,28 @@ def acceptable(edits: Mapping[str, Difference]) -> dict[str, Difference]:
     return accepted
 
 
-def restate(edits: Mapping[str, Difference], snapshot: Snapshot, facts: Facts) -> Restatement:
+def without_forgotten(edits: Mapping[str, Difference], facts: Facts) -> dict[str, Difference]:
+    """Without the new nodes of people who have been forgotten, and without their relationships."""
+    new = edits[RESEARCHER.name].added
+    kept = Tombstones(facts).screened("people", new.with_columns(person="id", source=pl.lit(SOURCE)))
+    gone = new.join(kept, on="id", how="anti")["id"].implode()
+    allowed = {}
+    for name, edit in edits.items():
+        kind = KINDS[name]
+        ends = {"id": kind} if isinstance(kind, Node) else {START: kind.start, END: kind.end}
+        is_theirs = (pl.col(column).is_in(gone) for column, node in ends.items() if node is RESEARCHER)
+        allowed[name] = replace(edit, added=edit.added.remove(pl.any_horizontal(False, *is_theirs)))
+    return allowed
+
+
+def restate(edits: Mapping[str, Difference], snapshot: Snapshot, facts: Facts) -> list[Change]:
+    """One batch. Each row is written even if an earlier edit said the same, since it may have been overruled since."""
     stated = {
         table: _given(edits[name], name).rename({KINDS[name].key[0]: key})
         for name, (table, key) in _NODE_TABLES.items()
     }
     stated["opt_outs"] = stated["people"].select("person", "opted_out").drop_nulls()
+    stated["preferences"] = _over_preferences(stated["people"], snapshot, facts)
     details = pl.any_horizontal(pl.exclude("person", "opted_out").is_not_null())
     stated["people"] = stated["people"].filter(details | ~pl.col("person").is_in(snapshot.people["id"].implode()))
     bylines = _bylines(edits["AUTHORED"].added, snapshot, facts)
@@ -75,7 +96,17 @@ def restate(edits: Mapping[str, Difference], snapshot: Snapshot, facts: Facts) -
             stated[table] = _numbered(edit.added.rename(ends), stored)
         erased = stored.join(gone, on=TABLES[table].key, how="semi", nulls_equal=True)
         withdrawn.append(Change(TABLES[table], removed=erased.select(ADDRESS)))
-    return Restatement({name: _after_earlier_edits(name, rows, facts) for name, rows in stated.items()}, withdrawn)
+    tombstones = Tombstones(facts)
+    news = {name: tombstones.screened(name, rows.with_columns(source=pl.lit(SOURCE))) for name, rows in stated.items()}
+    return [*withdrawn, *(Change(TABLES[name], TABLES[name].encode(rows)) for name, rows in news.items())]
+
+
+def _over_preferences(people: pl.DataFrame, snapshot: Snapshot, facts: Facts) -> pl.DataFrame:
+    """A member's own settings outrank their profile, so an edit of one takes its place."""
+    own, columns = facts["preferences"], TABLES["preferences"].value_columns
+    holders = {column: present_ids(snapshot, own.drop_nulls(column)["person"]).implode() for column in columns}
+    rows = people.select("person", *(pl.when(pl.col("person").is_in(ids)).then(c) for c, ids in holders.items()))
+    return rows.filter(pl.any_horizontal(pl.col(*columns).is_not_null()))
 
 
 def _was_deleted(end: str, kind: Node, edits: Mapping[str, Difference]) -> pl.Expr:
@@ -105,10 +136,3 @@ def _bylines(added: pl.DataFrame, snapshot: Snapshot, facts: Facts) -> pl.DataFr
     stored = TABLES["papers"].current(facts["papers"].join(added, on="id", how="semi", maintain_order="left"))
     authors = pl.col("authors").fill_null([]).list.concat("new")
     return added.join(stored, on="id", how="left").select("id", authors)
-
-
-def _after_earlier_edits(name: str, rows: pl.DataFrame, facts: Facts) -> pl.DataFrame:
-    """A source's row replaces its earlier row, so this one repeats what earlier edits said."""
-    table = TABLES[name]
-    earlier = facts[name].filter(source=SOURCE).join(rows, on=table.key, how="semi", nulls_equal=True)
-    return table.current(pl.concat([earlier, rows], how="diagonal_relaxed")).with_columns(source=pl.lit(SOURCE))
