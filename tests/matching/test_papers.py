@@ -148,3 +148,37 @@ def test_a_paper_that_nobody_may_review_is_reported(library):
 def test_mistakes_are_named(library, arguments, message):
     with pytest.raises(InputError, match=message):
         library.match_papers(**{"submissions": submission(), **arguments})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"authors": "Cy Young1,2, Gus Grissom3"},
+        {"authors": "Cy Young¹, Gus Grissom²"},
+        {"authors": "Cy Young\r\nGus Grissom"},
+        {"authors": "Cy Young / Gus Grissom"},
+        {"authors": "Cy Young AND Gus Grissom"},
+        {"authors": "Young and Grissom"},
+        {"authors": "Cy Young\uff0cGus Grissom"},
+        {"authors": "Anonymous, Cy Young, Gus Grissom"},
+        {"Author": "Cy Young", "Co-authors": "Gus Grissom"},
+        {"Author 1": "Cy Young", "Author 2": "Nia One", "Author 3": "N/A", "Affiliation 2": "Euler University"},
+        {"conflicts": "Cy Young\nGus Grissom"},
+    ],
+)
+def test_no_author_is_lost_in_a_list(library, columns):
+    assert barred(library, submission(**columns)) == {"Cy Young", "Gus Grissom"}
+
+
+@pytest.mark.parametrize("first", [{"paper_id": "A"}, {"first": "Nia One"}])
+@pytest.mark.parametrize("people", ["Cy Young, Gus Grissom", "Young, Cy\nGrissom, Gus", "r1, r2"])
+def test_a_declared_conflict_may_list_several_people(library, first, people):
+    conflicts = pl.DataFrame(first | {"reviewer" if "paper_id" in first else "second": people})
+    reviewers = pl.DataFrame({"id": ["r1", "r2", "r3"], "name": ["Cy Young", "Gus Grissom", "Flo Rida"]})
+    result = library.match_papers(submission(authors="Nia One"), reviewers=reviewers, conflicts=conflicts)
+    assert result.rows["reviewer"].to_list() == ["Flo Rida"]
+
+
+def test_a_budget_of_questions_does_not_limit_reviews(library):
+    library.set_preferences("Cy Young", capacity=0)
+    assert barred(library, submission()) == set()

@@ -203,3 +203,20 @@ def test_a_workbook_has_every_part_and_no_formula(library, cli, write, tmp_path)
 def test_mistakes_are_named(library, arguments, message):
     with pytest.raises(InputError, match=message):
         library.match_people(**arguments)
+
+
+def test_a_budget_of_questions_does_not_limit_pairs(library):
+    library.set_preferences("Cy Young", capacity=0)
+    assert pairs(library.match_people(attendees=names("Cy Young", "Di Prince"))) == {
+        frozenset(["Cy Young", "Di Prince"])
+    }
+
+
+def test_a_rank_is_not_a_subject(library):
+    attendees = names("Nia One", "Ned Two", "Noa Three", title=["Prof. Dr.", "PhD Student", "Graph layout"])
+    assert library.match_people(attendees=attendees).notes[-1].endswith("nothing to go on: Nia One; Ned Two.")
+
+
+def test_a_pandas_frame_serves_as_a_table(library):
+    pandas = pytest.importorskip("pandas")
+    assert library.match_people(attendees=pandas.DataFrame({"name": ["Cy Young", "Di Prince"]})).rows.height == 1

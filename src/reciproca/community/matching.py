@@ -7,7 +7,7 @@ from contextlib import suppress
 import polars as pl
 
 from reciproca.community.assignment import Assignment
-from reciproca.community.importing import _without_forgotten
+from reciproca.community.importing import _without_forgotten, path_or_frame
 from reciproca.community.peers import Peers
 from reciproca.errors import InputError, StoreError
 
@@ -53,7 +53,7 @@ class Matching(Peers):
             if mentors is None:
                 raise InputError("A number of mentees per mentor goes with tables of mentors and mentees.")
         view = self._view()
-        tables = [table for table in (attendees, mentors, mentees) if table is not None]
+        tables = [path_or_frame(table) for table in (attendees, mentors, mentees) if table is not None]
         people = Participants.of(view.snapshot, tables, encoding, members_only=members_only)
         model = self._peer_model(view, None, None)
         return introduce(people, model, per_person, per_mentor, other_institutions, self._progress)
@@ -90,10 +90,11 @@ class Matching(Peers):
         _check("The largest load", max_load, 1, LARGEST_LOAD)
         _check("The number of years for which co-authors are in conflict", coauthor_years, 0, 1000)
         view = self._view()
-        tables = [] if reviewers is None else [reviewers]
+        tables = [] if reviewers is None else [path_or_frame(reviewers)]
         pool = Participants.of(view.snapshot, tables, encoding, members_only=members_only)
         terms = Terms(per_paper, max_load, coauthor_years, allow_same_institution, fair)
-        return assign_reviewers(view, pool, submissions, conflicts, terms, encoding, self._progress)
+        declared = None if conflicts is None else path_or_frame(conflicts)
+        return assign_reviewers(view, pool, path_or_frame(submissions), declared, terms, encoding, self._progress)
 
     def save_round(self, name: str, pairs: Assignment | pl.DataFrame) -> int:
         """Keep what `match_people` gave, so that no later round repeats a pair. Returns the number of pairs.

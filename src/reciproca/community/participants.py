@@ -52,7 +52,6 @@ class Participants:
             is_sure=((_LIKENESS == _BY_ID) | ((_LIKENESS == Likeness.SAME) & has_record)) & _PERSON.is_not_null(),
             typed="name",
             name=pl.coalesce(pl.lit(snapshot.people["name"]).gather(_PERSON), "name", "id"),
-            capacity=pl.coalesce("capacity", pl.lit(snapshot.people["capacity"]).gather(_PERSON)),
             person=_PERSON.fill_null(_PERSON.is_null().cum_sum().cast(pl.Int32) + snapshot.size - 1),
         )
         others = found.select("row", "likeness", other="person")
@@ -71,6 +70,7 @@ class Participants:
             raise InputError("Nobody is marked as a member. Import a table of people with a `member` column.")
         nothing, absent = pl.lit(None, pl.String), rows["opted_out"].sum()
         rows = rows.remove("opted_out").with_columns(institution=nothing, text=nothing, typed=nothing, email=nothing)
+        rows = rows.with_columns(capacity=pl.lit(None, pl.Int64))  # the stored one counts questions a week
         notes = (f"Not taking part, having opted out: {absent:,}.",) if absent else ()
         return cls(snapshot, rows, rows.select("person", other="person").clear(), False, notes)
 
@@ -97,7 +97,7 @@ class Participants:
         return incidence(people, others, (len(everyone),) * 2)
 
     def limits(self, most: Array | int) -> Array:
-        """By row: their own capacity if that is lower, and 0 if they have opted out."""
+        """By row: the table's capacity if that is lower, and 0 if they have opted out."""
         own = self.rows["capacity"].fill_null(2**31).to_numpy()
         return np.minimum(own, most) * ~self.rows["opted_out"].to_numpy()
 

@@ -6,13 +6,12 @@ from pathlib import Path
 import polars as pl
 
 from reciproca.errors import InputError
-from reciproca.loaders.files import FileReport, InputFile, ReadOptions
+from reciproca.loaders.files import FileReport, ReadOptions
 from reciproca.loaders.reading import explained
-from reciproca.loaders.tables.grid import frame_grid, text_grid
 from reciproca.loaders.tables.kinds.questions import QUESTIONS_TO_ROUTE
-from reciproca.loaders.tables.recognition import find_separator, read_table
+from reciproca.loaders.tables.recognition import read_table
+from reciproca.loaders.tables.single import find_table
 from reciproca.loaders.tables.times import to_seconds
-from reciproca.loaders.tables.workbooks import is_workbook, workbook_grids
 
 Time = datetime | float | str | None
 
@@ -23,7 +22,8 @@ def read_questions(item: Path | pl.DataFrame, options: ReadOptions) -> pl.DataFr
     """id, title, body, tags, person (a reference), time. A row that cannot be used is an error, not a gap."""
     report = FileReport(item.name if isinstance(item, Path) else "data frame")
     with explained(report.name):
-        grid = frame_grid(item) if isinstance(item, pl.DataFrame) else _grid(InputFile(item, options))
+        columns = "`title` and, if you like, id, body, tags, asker and time"
+        grid, _ = find_table(item, [QUESTIONS_TO_ROUTE], options, columns)
         rows = read_table(grid, options, report, [QUESTIONS_TO_ROUTE])["questions"]
         for problem in report.problems:
             if problem.skipped and problem.cause != "repeats the header":
@@ -44,12 +44,3 @@ def seconds(time: Time) -> float | None:
     if found is None:
         raise InputError(f"{time!r} is not a time. Write it as 2024-01-31 or 2024-01-31T14:30.")
     return found
-
-
-def _grid(file: InputFile) -> pl.DataFrame:
-    if is_workbook(file):
-        return next((grid for _, grid in workbook_grids(file)), frame_grid(pl.DataFrame({"": [""]})))
-    separator = find_separator(file, [QUESTIONS_TO_ROUTE])
-    if separator is None:
-        raise InputError("it needs a header row with `title` and, if you like, id, body, tags, asker and time.")
-    return text_grid(file, separator)
