@@ -16,6 +16,7 @@ from reciproca.graph_schema.cypher.guard import checked
         ("WITH 1 AS a LOAD/**/FROM 'notes.csv' RETURN *", "files"),
         ("WITH 1 AS a LIMIT 1LOAD FROM 'notes.csv' RETURN *", "files"),
         ("WITH 1 AS a // x\rLOAD WITH HEADERS (b STRING) FROM 'notes.csv' RETURN *", "files"),
+        ("MATCH (r) WITH r.load AS load LOAD WITH HEADERS (b STRING) FROM 'notes.csv' RETURN *", "files"),
         ("COPY (MATCH (r) RETURN r) TO 'out.csv'", "files"),
         ("EXPORT DATABASE 'out'", "files"),
         ("CALL db.labels()", "procedures"),
@@ -46,6 +47,7 @@ def test_refused(query, cause):
         r"RETURN 'delete; it\'s LOAD CSV', " + '"call me // now"',
         "MATCH (r:Set {create: 1}) RETURN r.delete, r.call, $set AS `merge`, r.load AS load",
         "MATCH (a)-[*1..2]-(b) WHERE a.x IN (1.5e3) RETURN datetime.truncate('day', a.t)",
+        "MATCH (r) WITH r, count(*) AS load WITH r ORDER BY load WITH r RETURN r",
         "MATCH (a) CALL (a) { RETURN 1 AS one } RETURN one",
     ],
 )

@@ -60,3 +60,13 @@ def test_recommendations_in_neo4j_replace_earlier_ones(server, outside, cli):
         list(map(tuple, found)) == server.recommend_all(k=1).select("researcher_id", "rank", "peer_id", "score").rows()
     )
     assert server.sync().is_empty()
+
+
+def test_no_export_holds_an_address_or_a_link(filled, write, tmp_path):
+    filled.import_files(write("more.csv", "id,name,email\nw1,Wei Li,wei@example.org\n"))
+    filled.issue_links("w1")
+    (digest,) = filled._store().read()[1]["links"]["digest"]
+    for name in ("graph.graphml", "graph.gexf", "tables"):
+        filled.export(tmp_path / "out" / name)
+    text = "".join(path.read_text() for path in (tmp_path / "out").rglob("*.*"))
+    assert ("Wei Li" in text, "@" in text, digest in text) == (True, False, False)

@@ -84,7 +84,7 @@ def _tokens(text: str) -> tuple[list[str], list[_Token]]:
 
 def _check_opening(tokens: list[_Token]) -> None:
     first = tokens[0].text
-    if first in ("INSTALL", "UNINSTALL") or (first == "LOAD" and not _loads_a_file(tokens[1:2])):
+    if first in ("INSTALL", "UNINSTALL") or (first == "LOAD" and not _file_clause(tokens, 0)):
         raise refusal(PROCEDURES, first)
     if first in _FILES:
         raise refusal(FILE_ACCESS, first)
@@ -96,9 +96,11 @@ def _check_opening(tokens: list[_Token]) -> None:
 
 
 def _check_clauses(tokens: list[_Token]) -> None:
-    for before, token, after in zip([_NOTHING, *tokens], tokens, [*tokens[1:], _NOTHING], strict=False):
-        if token.text == "LOAD" and _loads_a_file([after]) and (before.text != "." or after.text != "WITH"):
-            raise refusal(FILE_ACCESS, f"LOAD {after.text}")
+    padded = [_NOTHING, *tokens, _NOTHING]
+    for place, token in enumerate(tokens):
+        before, after = padded[place], padded[place + 2]
+        if clause := _file_clause(tokens, place):
+            raise refusal(FILE_ACCESS, clause)
         if before.text in (".", ":") or after.text == ":":  # a property, a label or a key
             continue
         if token.text in _WRITES:
@@ -107,8 +109,10 @@ def _check_clauses(tokens: list[_Token]) -> None:
             raise refusal(PROCEDURES, "CALL")
 
 
-def _loads_a_file(following: list[_Token]) -> bool:
-    return any(token.text in ("CSV", "FROM", "WITH") for token in following)
+def _file_clause(tokens: list[_Token], place: int) -> str | None:
+    """Only these make LOAD a clause, so it can also be a name."""
+    words = " ".join(token.text for token in tokens[place : place + 3]) + " "
+    return next((c for c in ("LOAD CSV", "LOAD FROM", "LOAD WITH HEADERS") if words.startswith(c + " ")), None)
 
 
 def _check_brackets(tokens: list[_Token]) -> None:
