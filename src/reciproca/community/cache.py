@@ -4,8 +4,10 @@ import io
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,6 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca import __version__
 from reciproca.graph_schema.store import Head
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
@@ -25,7 +26,7 @@ class Cache:
     def __init__(self, root: Path, head: Head) -> None:
         self._root = root
         self._settled = head.settled
-        self.folder = root / f"{head.settled}-{head.store_id}-{__version__}"
+        self.folder = root / f"{head.settled}-{head.store_id}-{_code_digest()}"
 
     def load(self, name: str) -> dict[str, Any] | None:
         try:
@@ -51,6 +52,14 @@ class Cache:
             revision = folder.name.partition("-")[0]
             if folder != self.folder and revision.isdigit() and int(revision) <= self._settled:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+@cache
+def _code_digest() -> str:
+    """What one version of the code derived may not suit another, and a clone changes without a new version number."""
+    package = Path(__file__).parent.parent
+    sources = sorted(path for part in ("engine", "loaders", "community") for path in (package / part).rglob("*.py"))
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
 
 
 def _pack(contents: Mapping[str, Any], archive: zipfile.ZipFile) -> None:

@@ -116,14 +116,14 @@ class Database:
             while True:
                 head = store.head()
                 if self._latest is None or not self._latest.head.settled_with(head):
-                    self._latest = _settled_view(store, head)
+                    self._latest = settled_view(store, head)
                 if self._latest is not None and self._latest.head.revision < head.revision:
                     self._latest = _caught_up(store, self._latest)
                 if self._latest is not None:
                     return self._latest
 
 
-def _settled_view(store: Store, head: Head) -> View | None:
+def settled_view(store: Store, head: Head) -> View | None:
     """The view at the last import, or None if another import has just overtaken it."""
     cache = Cache(store.cache_folder, head)
     if tables := cache.load("snapshot"):

@@ -81,7 +81,7 @@ class Importing(Database):
                 return self._rehearse(options, reports, spool, replaced)
             store = self._store(create=True)
             checked = of_one_site(self._progress(spool, "Storing"), store, options, reports)
-            changes = store.append(_without_forgotten(store, checked), replace=replaced)
+            changes = store.append(without_forgotten(store, checked), replace=replaced)
         self._settle()
         if not changes.written.keys() & {"people", "papers"}:
             return ImportReport(reports, changes)
@@ -101,7 +101,7 @@ class Importing(Database):
             reports[-1].note(f"compared with an empty database. {error}")
             stored = nothing
         else:
-            stored, chunks = store.read()[1], _without_forgotten(store, of_one_site(chunks, store, options, reports))
+            stored, chunks = store.read()[1], without_forgotten(store, of_one_site(chunks, store, options, reports))
         parts = {name: [rows] for name, rows in nothing.items()}
         for chunk in chunks:
             for name, rows in chunk.items():
@@ -142,7 +142,7 @@ def _counts(snapshot: Snapshot) -> dict[str, int]:
     }
 
 
-def _without_forgotten(store: Store, chunks: Iterable[Facts]) -> Iterator[Facts]:
+def without_forgotten(store: Store, chunks: Iterable[Facts]) -> Iterator[Facts]:
     """Tombstones are read when the first chunk is asked for, so that none written before then is missed."""
     from reciproca.loaders.identity.tombstones import Tombstones
 

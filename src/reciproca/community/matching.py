@@ -7,7 +7,7 @@ from contextlib import suppress
 import polars as pl
 
 from reciproca.community.assignment import Assignment
-from reciproca.community.importing import _without_forgotten, path_or_frame
+from reciproca.community.importing import path_or_frame, without_forgotten
 from reciproca.community.peers import Peers
 from reciproca.errors import InputError, StoreError
 
@@ -120,7 +120,7 @@ class Matching(Peers):
                 )
             }
             if ids.has_nulls():  # only an import can bring new people
-                self._store().append(_without_forgotten(self._store(), [facts]))
+                self._store().append(without_forgotten(self._store(), [facts]))
                 self._settle()
             else:
                 self._store().record_live(facts)

@@ -16,7 +16,7 @@ from reciproca.community.directory import Card, locate
 from reciproca.community.experts import Experts, RoutingOptions, _one_question, _Options
 from reciproca.community.lookup import find_person
 from reciproca.community.neighbourhoods import Neighbourhoods
-from reciproca.community.peers import LONGEST_LIST, PeerFilters, Peers, SettingValues, _rules
+from reciproca.community.peers import LONGEST_LIST, PeerFilters, Peers, SettingValues, current_rules
 from reciproca.community.people import People, Who
 from reciproca.community.sites import Site
 from reciproca.errors import InputError, NotFoundError
@@ -138,7 +138,7 @@ class Membership(Neighbourhoods, Peers, Experts, People):
         own, view = super().recommend(who, k, model, settings, **filters), self._view()
         if view.snapshot is view.settled or not has_new_interests(view, person := find_person(view.snapshot, who)):
             return own
-        people, rules = view.snapshot.people, _rules(view, filters)
+        people, rules = view.snapshot.people, current_rules(view, filters)
         general: PeerFilters = {**filters, "other_institutions": False}
         depth = min(k + CANDIDATES_FOR_A_TEXT, LONGEST_LIST)
         new = self.recommend_about(people["interests"][person], depth, model, settings, **general)

@@ -49,7 +49,9 @@ class Neighbourhoods(Directory):
         while rows[-1] != goal:
             if not (steps[onward] < LONGEST_PATH).any():
                 return {"nodes": [], "edges": []}
-            rows.append(int(onward[steps[onward].argmin()]))
+            nearest = np.sort(onward[steps[onward] == steps[onward].min()])
+            strength = (joint[[rows[-1]]] * joint[[goal]]).toarray()[0]  # the go-between whom a reason would name
+            rows.append(int(nearest[strength[nearest].argmax()]))
             onward = _coauthors(joint, rows[-1])
         return _network(view, rows, list(pairwise(rows)))
 

@@ -70,7 +70,7 @@ class Peers(Database):
         """
         view = self._view()
         people = np.array([_asker(view, who)])
-        rules = _rules(view, filters)
+        rules = current_rules(view, filters)
         return _named(view, self._peer_model(view, model, settings).suggest(people, checked_length(k), rules))
 
     def recommend_all(
@@ -87,7 +87,7 @@ class Peers(Database):
         view = self._view()
         served = ~pl.col("opted_out") & (pl.col("member").fill_null(False) | (not for_members))
         people = view.snapshot.people.select(served).to_series().arg_true().to_numpy()
-        k, rules, fitted = checked_length(k), _rules(view, filters), self._peer_model(view, model, settings)
+        k, rules, fitted = checked_length(k), current_rules(view, filters), self._peer_model(view, model, settings)
         if not spread:
             return _named(view, fitted.suggest(people, k, rules, self._progress))
         from reciproca.engine.peers.spread import spread as spread_lists
@@ -108,7 +108,7 @@ class Peers(Database):
         if filters.get("other_institutions"):
             raise InputError("A text has no institution, so there are no others. Name a person, or drop that filter.")
         view = self._view()
-        k, rules = checked_length(k), _rules(view, filters)
+        k, rules = checked_length(k), current_rules(view, filters)
         return _named(view, self._peer_model(view, model, settings).described_for_text(text, k, rules))
 
     def explain(
@@ -126,7 +126,7 @@ class Peers(Database):
         view = self._view()
         person, other = _asker(view, who), find_person(view.snapshot, peer)
         name, peer_name = view.snapshot.people["name"].gather([person, other])
-        rules = _rules(view, filters)
+        rules = current_rules(view, filters)
         if excluded := why_excluded(view.snapshot, _filters(filters), person, other):
             return Explanation(name, peer_name, f"Not listed: {excluded}.")
         model = self._peer_model(view, Learned.name, settings)
@@ -197,7 +197,7 @@ def _moment(text: str) -> float:
     return seconds
 
 
-def _rules(view: View, given: PeerFilters) -> "Rules":
+def current_rules(view: View, given: PeerFilters) -> "Rules":
     from reciproca.engine.peers.rules import Filters, passing, peer_rules
 
     filters = _filters(given)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from reciproca.community import Community
 from reciproca.community.bridging import brought_up_to
 from reciproca.community.cache import Cache
-from reciproca.community.database import View, _settled_view
+from reciproca.community.database import View, settled_view
 from reciproca.community.directory import Card, locate
 from reciproca.community.peers import PeerFilters, SettingValues, checked_length
 from reciproca.community.ready_lists import MOST_PEOPLE, ReadyLists
@@ -165,7 +165,7 @@ class ServedCommunity(Community):
     def _adopt(self, head: Head) -> bool:
         """Serve what has been prepared in the cache. False if another import has already displaced it."""
         store = self._store()
-        if (view := _settled_view(store, head)) is None:
+        if (view := settled_view(store, head)) is None:
             return False
         view = replace(view, cache=_ReadOnlyCache(store.cache_folder, head))
         _warm(view, set(self._in_use), self)

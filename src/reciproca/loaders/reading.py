@@ -28,7 +28,7 @@ def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[Fi
         return
     first = len(reports)
     for path in files_in(item):
-        with explained(str(path)):
+        with explained(str(path.relative_to(item.parent))):
             if is_archive(file := InputFile(path, options)):
                 with unpacked(file) as folder:
                     for member in files_in(folder):
