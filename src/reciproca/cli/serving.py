@@ -56,12 +56,14 @@ def run_server(
     **options: Any,
 ) -> None:
     """With `guest`, that person's link is printed too, and opened in a browser."""
+    import gc
     import logging
     import socket
 
     import waitress
 
     from reciproca.api.app import check_settings, create_app
+    from reciproca.api.channel import PatientChannel
     from reciproca.api.limits import LARGEST_BODY, LARGEST_UPLOAD, MOST_WAITING
     from reciproca.community.membership import sign_in_link
     from reciproca.community.served import ServedCommunity
@@ -90,6 +92,8 @@ def run_server(
                 max_request_body_size=LARGEST_UPLOAD + LARGEST_BODY,
                 ident="reciproca",
             )
+            server.channel_class = PatientChannel
+            gc.freeze()  # or each full collection would pause every request to walk the models
             say(f"Serving at {url}, with the API's documentation at {url.rstrip('/')}/api/docs. Ctrl+C stops it.")
             say("Sign in as the operator with " + ("RECIPROCA_TOKEN." if chosen else sign_in_link(url, token)))
             if guest is not None:

@@ -20,7 +20,7 @@ from reciproca.progress import Step
 Report = Callable[[str, int, int | None], None]
 """Is told the name of a stage, the steps done, and the steps in all if that is known."""
 
-NICENESS = 10
+NICENESS = 19
 IDLE_SECONDS = 60
 SECONDS_BETWEEN_REPORTS = 0.2
 
