@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from reciproca import Community
+from reciproca.engine.eligibility import best_of
 from reciproca.engine.matching import people
 from reciproca.engine.matching.fit import Fit
 from reciproca.engine.peers.learned.model import Learned
@@ -31,6 +32,13 @@ class Cosines:
 
     def table(self, rows, columns):
         return self.cosines[np.ix_(rows, columns)]
+
+    def of_pairs(self, first, second):
+        return self.cosines[first, second]
+
+    def likeliest(self, askers, among, k):
+        rules = self.rules._replace(allowed=self.rules.allowed & among)
+        return best_of(rules, askers, np.arange(len(among)), self.cosines[askers] + 1, k).people
 
 
 def main():
