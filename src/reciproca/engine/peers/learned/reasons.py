@@ -72,7 +72,11 @@ class Reasons:
         common = (mine * self._evidence.profiles[peers])[:, : words.len()]
         shared = _named(scale_columns(common, self._topicality), words, 3)
         paper = _closest_papers(Rows.of(mine), mine.shape[1], peers, *self._papers)
-        return [(lift, "Shared topics: " + shared), (lift / 2, self._paper_phrases.gather(_or_null(paper)))]
+        return [
+            (lift, "Shared topics: " + shared),
+            (lift / 2, self._paper_phrases.gather(_or_null(paper))),
+            _always(lift / 2 * self._evidence.is_newcomer[peers], "New here, with stated interests like yours"),
+        ]
 
     def _connections(self, lifts: dict[str, Scores], askers: Positions, peers: Positions) -> list[Offer]:
         snapshot, offers = self._snapshot, []
