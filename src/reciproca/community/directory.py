@@ -10,7 +10,7 @@ import polars as pl
 
 from reciproca.community.database import Database, View
 from reciproca.community.lookup import LEAST_LIKENESS, exact_matches
-from reciproca.community.sites import _site_names
+from reciproca.community.sites import sites_in
 from reciproca.engine.arrays import Sparse, cell_rows, row_counts
 from reciproca.engine.model import Model, State
 from reciproca.engine.snapshot import Snapshot
@@ -112,7 +112,7 @@ class Directory(Database):
         return cards(view, list(dict.fromkeys(rows))[:limit])
 
     def site_names(self) -> list[str]:
-        return sorted(_site_names(self._view().snapshot))
+        return sorted(sites_in(self._view().snapshot))
 
     def without_addresses(self, value: Any) -> Any:
         """JSON that a member may see. Someone who is known only by an e-mail address gets a stand-in, which

@@ -43,7 +43,7 @@ class RoutingOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class _Options:
+class Routing:
     model: str | None = None
     settings: SettingValues = None
     budget: int | None = 5
@@ -75,7 +75,7 @@ class Experts(Posting):
     ) -> pl.DataFrame:
         """The people to ask one question, or to review one abstract."""
         place = Site.of(self._view(), site)
-        return self._route(place, _one_question(place, text, body, tags, asker, time), k, _Options(**options))
+        return self._route(place, one_question(place, text, body, tags, asker, time), k, Routing(**options))
 
     def route_questions(
         self,
@@ -96,7 +96,7 @@ class Experts(Posting):
         rows = read_questions(item, ReadOptions(place.name, encoding and known_encoding(encoding), day_first))
         if (long := rows.filter(pl.any_horizontal(pl.col("title", "body").str.len_chars() > LONGEST_TEXT))).height:
             raise InputError(f"Question {long['id'][0]} is over {LONGEST_TEXT:,} characters long.")
-        return self._route(place, rows, k, _Options(**options))
+        return self._route(place, rows, k, Routing(**options))
 
     def route_stored(
         self,
@@ -121,7 +121,7 @@ class Experts(Posting):
                 raise NotFoundError(f"No question has the id {id}.")
             if (start := seconds(since)) is not None:
                 rows = rows.filter(pl.col("time") >= start)
-            return self._route_located(place, rows.rename({"row": "question"}), k, _Options(**options))
+            return self._route_located(place, rows.rename({"row": "question"}), k, Routing(**options))
 
     def expertise_by_tag(
         self, who: Id | None = None, *, tag: str | None = None, site: str | None = None
@@ -147,7 +147,7 @@ class Experts(Posting):
         from reciproca.engine.eligibility import Ranking
 
         place = Site.of(self._view(), site)
-        person, question = place.person(who), _one_question(place, text, None, tags, None, None)
+        person, question = place.person(who), one_question(place, text, None, tags, None, None)
         question = question.cast({"person": pl.Int32}).with_columns(pl.col("tags").fill_null([]))
         fitted = self._expert_model(place, model, settings)
         scores = fitted.score(question)[0]
@@ -176,7 +176,7 @@ class Experts(Posting):
         with kept_embeddings(place.view.cache):
             return evaluate_experts(place.own(place.view.snapshot), chosen, splits, self._progress)
 
-    def _route(self, place: Site, rows: pl.DataFrame, k: int, options: _Options) -> pl.DataFrame:
+    def _route(self, place: Site, rows: pl.DataFrame, k: int, options: Routing) -> pl.DataFrame:
         with self._recording(options.record):
             place = Site.of(self._view(), place.name) if options.record else place
             located = rows.with_columns(person=place.people(rows["person"]))
@@ -184,7 +184,7 @@ class Experts(Posting):
             return self._route_located(place, located, k, options, rows.filter(located["question"].is_null()))
 
     def _route_located(
-        self, place: Site, questions: pl.DataFrame, k: int, options: _Options, unstored: pl.DataFrame | None = None
+        self, place: Site, questions: pl.DataFrame, k: int, options: Routing, unstored: pl.DataFrame | None = None
     ) -> pl.DataFrame:
         from reciproca.engine.experts.budgets import budgets_left, spread
         from reciproca.engine.experts.ranking import asking_rules, rank
@@ -222,7 +222,7 @@ class Experts(Posting):
         return own_turn(self._address, self._store()) if record else nullcontext()
 
 
-def _one_question(
+def one_question(
     place: Site, text: str, body: str | None, tags: Sequence[str] | str | None, asker: Id | None, time: "Time"
 ) -> pl.DataFrame:
     if not (text.strip() or (body or "").strip()):

@@ -13,7 +13,7 @@ import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, View
 from reciproca.community.directory import Card, locate
-from reciproca.community.experts import Experts, RoutingOptions, _one_question, _Options
+from reciproca.community.experts import Experts, Routing, RoutingOptions, one_question
 from reciproca.community.lookup import find_person
 from reciproca.community.neighbourhoods import Neighbourhoods
 from reciproca.community.peers import LONGEST_LIST, PeerFilters, Peers, SettingValues, current_rules
@@ -173,8 +173,8 @@ class Membership(Neighbourhoods, Peers, Experts, People):
     ) -> pl.DataFrame:
         """`route` for any person of the database, where its `asker` would be taken for a user of the site."""
         place = Site.of(self._view(), site)
-        question = _one_question(place, text, body, tags, None, None).with_columns(person=pl.lit(self.person_id(who)))
-        return self._route(place, question, k, _Options(**options))
+        question = one_question(place, text, body, tags, None, None).with_columns(person=pl.lit(self.person_id(who)))
+        return self._route(place, question, k, Routing(**options))
 
     def fold_live_events(self) -> None:
         """Have the next fit of each model learn from the live events so far, as it does after an import."""

@@ -31,9 +31,9 @@ class Site:
     @classmethod
     def of(cls, view: View, name: str | None) -> "Site":
         """With one site or none, `name` is optional."""
-        settled = view.derived("sites", lambda: _site_names(view.settled))
+        settled = view.derived("sites", lambda: sites_in(view.settled))
         live = view.snapshot is not view.settled
-        names = sorted(settled | _site_names(view.snapshot, after=view.settled) if live else settled)
+        names = sorted(settled | sites_in(view.snapshot, after=view.settled) if live else settled)
         if name is None and len(names) > 1:
             raise InputError(f"The database holds several Q&A sites: {', '.join(names)}. Name one with --site.")
         if name is not None and names and name not in names:
@@ -141,6 +141,6 @@ class _SiteCache(Cache):
         self._cache.save(f"{name}-{self._suffix}", contents)
 
 
-def _site_names(snapshot: Snapshot, after: Snapshot | None = None) -> set[str]:
+def sites_in(snapshot: Snapshot, after: Snapshot | None = None) -> set[str]:
     posts = (snapshot.tables[name][len(after.tables[name]) if after else 0 :] for name in ("questions", "answers"))
     return {site for rows in posts for site in rows["site"].unique()}

@@ -1,7 +1,7 @@
 """What every model has, for peers and for experts: a name, typed settings, and learned arrays."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from reciproca.engine.snapshot import Snapshot
@@ -12,6 +12,11 @@ Settings = TypeVar("Settings")
 
 # numpy arrays, CSR matrices and data frames only, so that it can be cached without pickling.
 State = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class NoSettings:
+    pass
 
 
 class Model(Generic[Settings]):

@@ -1,6 +1,5 @@
 """What a site could do without a model. `evaluate experts` measures the others against these."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,15 +9,10 @@ import scipy.sparse as sp
 from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, row_counts, unit_rows
 from reciproca.engine.experts.contract import ExpertModel, question_texts
 from reciproca.engine.experts.works import Index
-from reciproca.engine.model import State
+from reciproca.engine.model import NoSettings, State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, documents, learn_vocabulary, tf_idf
 from reciproca.progress import Progress
-
-
-@dataclass(frozen=True)
-class NoSettings:
-    pass
 
 
 class Prolific(ExpertModel[NoSettings]):

@@ -1,21 +1,14 @@
 """What a user could do without us. Evaluations show these beside the models."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reciproca.engine.arrays import Positions, Rows, row_counts
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, admitted_keys, fill
 from reciproca.engine.kernels import Totals, add_rows, kernel, ranked, row_of, unpack
-from reciproca.engine.model import State
+from reciproca.engine.model import NoSettings, State
 from reciproca.engine.network import by_rarity
 from reciproca.engine.peers.contract import PeerModel
 from reciproca.engine.snapshot import Snapshot
-
-
-@dataclass(frozen=True)
-class NoSettings:
-    pass
 
 
 class Popularity(PeerModel[NoSettings]):
