@@ -148,7 +148,7 @@ class Reasons:
         return self._snapshot.papers.select(pl.format("Wrote “{}”{}", short.otherwise(title), year)).to_series()
 
 
-def _always(lift: Scores, phrase: str) -> Offer:
+def _always(lift: Array, phrase: str) -> Offer:
     return lift, pl.repeat(phrase, len(lift), eager=True)
 
 
