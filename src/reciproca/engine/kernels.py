@@ -155,6 +155,20 @@ def ranked(keys: Keys, k: int) -> Keys:
     return best
 
 
+@kernel
+def insert_among_best(best: Array, values: Array, index: int) -> Any:
+    """Put `index` among `best`: indices by falling value, with -1 in empty places. Of equals, the earlier stays ahead.
+
+    Returns the value that the next one must beat, which is 0 while there is room.
+    """
+    place = len(best) - 1
+    while place > 0 and (best[place - 1] < 0 or values[best[place - 1]] < values[index]):
+        best[place] = best[place - 1]
+        place -= 1
+    best[place] = index
+    return values[best[-1]] if best[-1] >= 0 else np.float32(0)
+
+
 def strongest_cells(matrix: Sparse, most: int) -> Sparse:
     """With only the `most` largest cells of each row. Cells must not be negative."""
     if row_counts(matrix).max(initial=0) <= most:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, cell_rows, transposed
-from reciproca.engine.kernels import kernel, row_of
+from reciproca.engine.kernels import insert_among_best, kernel, row_of
 
 NO_WORK = -1
 
@@ -76,10 +76,4 @@ def _keep_closest(alike: Scores, works: Array, best: Positions) -> None:
     bar = np.float32(0)
     for work in works:
         if alike[work] > bar:
-            place = len(best) - 1
-            while place > 0 and (best[place - 1] == NO_WORK or alike[best[place - 1]] < alike[work]):
-                best[place] = best[place - 1]
-                place -= 1
-            best[place] = work
-            if best[-1] != NO_WORK:
-                bar = alike[best[-1]]
+            bar = insert_among_best(best, alike, work)

@@ -11,7 +11,7 @@ import numpy as np
 
 from reciproca.engine.arrays import Array, Mask, Positions, Scores
 from reciproca.engine.eligibility import NOBODY
-from reciproca.engine.kernels import in_blocks, kernel
+from reciproca.engine.kernels import in_blocks, insert_among_best, kernel
 from reciproca.engine.matching.flow import NO_EDGES, PRIORITY, UNIT, Edges, Places, best_flow, prices
 
 SOLVED_WHOLE = 100_000
@@ -93,10 +93,4 @@ def _keep_best(surplus: Array, seed: int, best: Positions) -> None:
         for step in range(start, start + width):
             column = step - width * (step >= width)
             if values[column] > bar:
-                place = len(kept) - 1
-                while place > 0 and (kept[place - 1] == NOBODY or values[kept[place - 1]] < values[column]):
-                    kept[place] = kept[place - 1]
-                    place -= 1
-                kept[place] = column
-                if kept[-1] != NOBODY:
-                    bar = values[kept[-1]]
+                bar = insert_among_best(kept, values, column)
