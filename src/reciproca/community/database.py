@@ -26,18 +26,6 @@ Fitted = TypeVar("Fitted", bound=Model[Any])
 Derived = TypeVar("Derived")
 
 
-class _Memo:
-    def __init__(self) -> None:
-        self._made: dict[str, Any] = {}
-        self._locks: dict[str, threading.Lock] = {}
-
-    def get(self, name: str, make: Callable[[], Derived]) -> Derived:
-        with self._locks.setdefault(name, threading.Lock()):
-            if name not in self._made:
-                self._made[name] = make()
-        return self._made[name]
-
-
 @dataclass(frozen=True)
 class View:
     """The database at one revision. Work on a view is not disturbed by later writes."""
@@ -47,16 +35,24 @@ class View:
     settled: Snapshot
     """Without the live events since the last import. Models are fitted on this."""
     cache: Cache
-    _derived: _Memo = field(default_factory=_Memo)
-    _current: _Memo = field(default_factory=_Memo, init=False)  # so `replace` gives a later view an empty one
+    _derived: dict[str, Any] = field(default_factory=dict)
+    _locks: dict[str, threading.Lock] = field(default_factory=dict)
+    _current: dict[str, Any] = field(default_factory=dict, init=False)  # so `replace` gives a later view an empty one
 
     def derived(self, name: str, make: Callable[[], Derived]) -> Derived:
         """Something made from `settled`: once, however many threads ask, and kept until the next import."""
-        return self._derived.get(name, make)
+        return self._once(self._derived, name, make)
 
     def current(self, name: str, make: Callable[[], Derived]) -> Derived:
         """Something made from `snapshot`: once, however many threads ask, and kept until the next live event."""
-        return self._current.get(name, make)
+        return self._once(self._current, f"current {name}", make)
+
+    def _once(self, made: dict[str, Any], name: str, make: Callable[[], Derived]) -> Derived:
+        if name not in made:
+            with self._locks.setdefault(name, threading.Lock()):
+                if name not in made:
+                    made[name] = make()
+        return made[name]
 
     def fitted(self, model: type[Fitted], settings: Any, progress: Progress) -> Fitted:
         """The model, from memory, from the cache, or fitted now."""
