@@ -13,9 +13,9 @@ DAY = 86_400
 HORIZONS = np.array([0, 3, 10, 30, 100, 300, 1000])
 
 
-def credited_answers(snapshot: Snapshot, candidates: Positions) -> pl.DataFrame:
-    """The answers that have an author: with row, who (a place in `candidates`), asker and asked_time."""
-    answers = snapshot.answers.with_row_index("row").drop_nulls("person")
+def credited_answers(snapshot: Snapshot, candidates: Positions, start: int = 0) -> pl.DataFrame:
+    """Answers with an author, from row `start`: with row, who (a place in `candidates`), asker and asked_time."""
+    answers = snapshot.answers.with_row_index("row")[start:].drop_nulls("person")
     asked = snapshot.questions.select("person", "time")[answers["question"]]
     who = places_in(candidates, answers["person"].to_numpy())
     return answers.with_columns(who=who, asker=asked["person"], asked_time=asked["time"])

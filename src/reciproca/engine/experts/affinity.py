@@ -13,9 +13,11 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, ratio, unit_rows, with_values
 from reciproca.engine.experts.activity import DAY, credited_answers
+from reciproca.engine.experts.ranking import places_in
 from reciproca.engine.experts.wording import dot_products, unit_length
 from reciproca.engine.experts.works import NO_WORK, Index, Works
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.words import looked_up
 
 TERM_SMOOTHING = 0.2
 BACKGROUND_ANSWERS = 100
@@ -41,17 +43,20 @@ class Texts(NamedTuple):
 
 
 class Affinity:
-    """`asked` and `written` hold the texts of the snapshot's questions and answers. `themes` is terms × themes."""
+    """Signals have a column for each of `people`, and a last one for anyone else.
 
-    def __init__(
-        self, snapshot: Snapshot, candidates: Positions, asked: Texts, written: Sparse, themes: Scores
-    ) -> None:
-        answers = credited_answers(snapshot, candidates)
+    `asked` and `written` hold the texts of the snapshot's questions and answers, but for the first `unread` answers,
+    which are left out. `themes` is terms × themes.
+    """
+
+    def __init__(self, snapshot: Snapshot, unread: int, asked: Texts, written: Sparse, themes: Scores) -> None:
+        self.people: Positions = snapshot.answers["person"][unread:].drop_nulls().unique().sort().to_numpy()
+        answers = credited_answers(snapshot, self.people, unread)
         count, self._size, self._themes = answers.height, snapshot.size, themes
         self._rows = np.append(answers["row"].cast(pl.Int32).to_numpy(), NO_WORK)
         placed = answers.with_row_index("place").drop_nulls("question")
         question_of = incidence(placed["place"], placed["question"], (count, snapshot.questions.height))
-        gave = incidence(answers["who"], np.arange(count), (len(candidates), count))
+        gave = incidence(answers["who"], np.arange(count), (len(self.people) + 1, count))
         answered = gave @ question_of
         self._volume = gave.sum(axis=1).astype(np.float32)
 
@@ -62,8 +67,7 @@ class Affinity:
         periods = np.arange(count) * min(PERIODS, count) // max(count, 1)
         self._period_starts, lengths = np.unique(periods, return_index=True, return_counts=True)[1:]
         self._exposure = (gave @ incidence(np.arange(count), periods, (count, len(lengths)))).toarray() / lengths
-        tags = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
-        self._tag_columns = {tag: column for column, tag in enumerate(tags)}
+        self._known_tags = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
         self._tags = Index(answered @ self._tag_rows(snapshot.questions))
         self._askers = Index(answered @ self._asker_rows(snapshot.questions))
         self._leanings = _leanings(gave, unit_length(threads @ themes))
@@ -81,7 +85,7 @@ class Affinity:
         similar = _log_ratio(self._works.totals(squares), expected, 0.03)
         yield "similar questions", similar
         yield "specialism", np.maximum(similar, 0)
-        if self._tag_columns:
+        if self._known_tags.len():
             yield "tags", _lift(self._tags.products(self._tag_rows(questions)), self._volume, 1)
         yield "themes", dot_products(unit_length(texts.words @ self._themes), self._leanings)
         if texts.meanings.shape[1]:
@@ -92,14 +96,15 @@ class Affinity:
             hours = dot_products(_clock(questions["time"]), self._hours)
             yield "hour", _lift(hours, self._hours.sum(axis=1).astype(np.float32), 0.1)
 
-    def closest_answers(self, texts: Texts, places: Positions, count: int) -> Positions:
-        """Questions × k × count rows of answers by the candidates at `places`, and then `NO_WORK`."""
-        return self._rows[self._works.closest(self._works.likeness(texts.words), places, count)]
+    def closest_answers(self, texts: Texts, people: Positions, count: int) -> Positions:
+        """Questions × k × count rows of answers by `people`, and then `NO_WORK`."""
+        likeness = self._works.likeness(texts.words)
+        return self._rows[self._works.closest(likeness, places_in(self.people, people), count)]
 
     def _tag_rows(self, questions: pl.DataFrame) -> Sparse:
-        known, tagged = self._tag_columns, enumerate(questions["tags"].to_list())
-        cells = np.array([(row, known[tag]) for row, tags in tagged for tag in tags if tag in known]).reshape(-1, 2)
-        return unit_rows(incidence(cells[:, 0], cells[:, 1], (questions.height, len(known))))
+        tagged = questions.select("tags").with_row_index("row").explode("tags")
+        found, columns = looked_up(tagged["tags"], self._known_tags)
+        return unit_rows(incidence(tagged["row"].gather(found), columns, (questions.height, self._known_tags.len())))
 
     def _asker_rows(self, questions: pl.DataFrame) -> Sparse:
         known = questions["person"].is_not_null().arg_true()

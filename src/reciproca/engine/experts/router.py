@@ -7,7 +7,6 @@ the relevance of a person's papers alone.
 """
 
 import copy
-from collections.abc import Iterable, Iterator
 from typing import Self
 
 import numpy as np
@@ -15,7 +14,7 @@ import polars as pl
 import scipy.sparse as sp
 from threadpoolctl import threadpool_limits
 
-from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, unit_rows
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, row_counts, unit_rows
 from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.activity import HORIZONS, Activity
 from reciproca.engine.experts.affinity import Affinity, Texts
@@ -32,9 +31,12 @@ from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress
 
 THEMES = 30
+# Older answers count toward activity and quality, but not subjects. So a question costs about the same on any site.
+MOST_ANSWERS_READ = 200_000
 FAINT_RELEVANCE = 0.1
 
-Named = tuple[str, Scores]
+Fit = list[tuple[Positions, dict[str, Scores]]]
+"""Groups of signals that depend on the question: each candidate's column in a group, and its signals by name."""
 
 _COLUMN = {signal.name: column for column, signal in enumerate(SIGNALS)}
 _PAPERS = "papers_"
@@ -48,24 +50,32 @@ class Router(ExpertModel[TextSettings]):
     def learn(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
         state = cls.read(snapshot, settings, progress)
         router = cls(snapshot, settings, state)
-        if examples := [router.examples(lesson) for lesson in lessons(snapshot, progress)]:
+        share = 1 - router._unread / max(snapshot.answers.height, 1)
+        if examples := [router.examples(lesson) for lesson in lessons(snapshot, share, progress)]:
             with threadpool_limits(1, "blas"):
                 state["weights"] = learn_weights(Examples.joined(examples), SIGNALS)
         return state
 
     @classmethod
     def read(cls, snapshot: Snapshot, settings: TextSettings, progress: Progress) -> State:
-        """Every text as a vector, and the prior weights."""
-        texts = question_texts(snapshot.questions)
-        ignored = stop_words()
-        vocabulary, vectors = learn_stems(pl.concat([texts, _answer_texts(snapshot.answers)]), ignored)
-        asked, written = vectors[: texts.len()], vectors[texts.len() :]
-        meanings = settings.embedder.encode_stored(texts, progress) if settings.embeddings else None
+        """The texts as vectors, and the prior weights. A post that is too old to be read gets an empty row."""
+        questions, answers = snapshot.questions, snapshot.answers
+        unread = max(answers.height - MOST_ANSWERS_READ, 0)
+        rows = np.arange(max(questions.height - MOST_ANSWERS_READ, 0), questions.height)
+        rows = np.union1d(rows, answers["question"][unread:].drop_nulls())
+        texts, ignored = question_texts(questions[rows]), stop_words()
+        vocabulary, vectors = learn_stems(pl.concat([texts, _answer_texts(answers[unread:])]), ignored)
+        asked = _placed(vectors[: len(rows)], rows, questions.height)
+        written = _placed(vectors[len(rows) :], np.arange(unread, answers.height), answers.height)
+        meanings = np.zeros((len(rows), 0), np.float32)
+        if settings.embeddings:
+            meanings = settings.embedder.encode_stored(texts, progress)
         return {
             "vocabulary": vocabulary,
             "ignored": ignored,
+            "unread": np.array(unread),
             "asked": asked,
-            "meanings": np.zeros((texts.len(), 0), np.float32) if meanings is None else meanings,
+            "meanings": _placed(meanings, rows, questions.height),
             "written": written,
             "themes": _themes(snapshot, asked, written),
             "weights": prior_weights(SIGNALS),
@@ -77,6 +87,7 @@ class Router(ExpertModel[TextSettings]):
         papers = {name.removeprefix(_PAPERS): part for name, part in state.items() if name.startswith(_PAPERS)}
         self._literature = Literature(snapshot, settings, papers)
         self._asked, self._written = Texts(state["asked"], state["meanings"]), state["written"]
+        self._unread = int(state["unread"])
         self._study_answers()
         self._study_activity()
 
@@ -97,8 +108,9 @@ class Router(ExpertModel[TextSettings]):
         if not self._has_answers:
             return self._literature.score(questions)
         scores = self._activity.at(self._readiness, questions["time"])
-        for name, values in self._assess(questions)[1]:
-            scores += self.state["weights"][_COLUMN[name]] * values
+        for columns, signals in self._assess(questions)[1]:
+            total = sum(self.state["weights"][_COLUMN[name]] * values for name, values in signals.items())
+            scores += np.take(total, columns, axis=1)
         return np.exp(log_softmax(scores).clip(min=-80))
 
     def evidence(self, questions: pl.DataFrame, people: Positions) -> Evidence:
@@ -106,7 +118,7 @@ class Router(ExpertModel[TextSettings]):
             return self._literature.evidence(questions, people)
         (texts, fit), places, filled = self._assess(questions), places_in(self.candidates, people), people != NOBODY
         groups = lifts(self._signals(questions, fit, places)[filled], self._typical, self.state["weights"], SIGNALS)
-        answers = self._affinity.closest_answers(texts, places, WORKS_SHOWN)[filled]
+        answers = self._affinity.closest_answers(texts, people, WORKS_SHOWN)[filled]
         papers = self._literature.closest_papers(questions, people)[filled] if self._has_papers else answers[:, :0]
         return Evidence(reasons(groups, self._activity.records[places[filled]], answers, papers), answers, papers)
 
@@ -115,7 +127,8 @@ class Router(ExpertModel[TextSettings]):
         past, then = lesson.past, copy.copy(self)
         then.snapshot, then._literature = past, self._literature.as_of(past)
         then._asked = self._asked.take(rows_in(self.snapshot.questions, past.questions))
-        then._written = self._written[rows_in(self.snapshot.answers, past.answers)]
+        rows = rows_in(self.snapshot.answers, past.answers)
+        then._written, then._unread = self._written[rows], int((rows < self._unread).sum())
         then._study_answers()
         then._study_activity()
         places, offsets, relevance = lesson.line_ups(then.candidates, then._activity.signals["recent"])
@@ -129,11 +142,14 @@ class Router(ExpertModel[TextSettings]):
         return Examples(np.concatenate(list(then.in_batches(signals, len(places)))), offsets, relevance)
 
     def _study_answers(self) -> None:
-        self._last: tuple[object, Texts, list[Named]] | None = None
+        self._last: tuple[object, Texts, Fit] | None = None
         answerers = self.snapshot.answers["person"].drop_nulls().unique().to_numpy()
         self._has_answers, self._has_papers = len(answerers) > 0, len(self._literature.candidates) > 0
         self.candidates = np.union1d(answerers, self._literature.candidates).astype(np.int32)
-        self._affinity = Affinity(self.snapshot, self.candidates, self._asked, self._written, self.state["themes"])
+        self._affinity = Affinity(self.snapshot, self._unread, self._asked, self._written, self.state["themes"])
+        # `NOBODY` is -1, and so picks the last column, which stands for anyone else.
+        self._as_answerers = places_in(self._affinity.people, self.candidates)
+        self._as_authors = places_in(self._literature.candidates, self.candidates)
 
     def _study_activity(self) -> None:
         self._activity = Activity(self.snapshot, self.candidates)
@@ -143,7 +159,7 @@ class Router(ExpertModel[TextSettings]):
             self._readiness += self.state["weights"][_COLUMN[name]] * values
             self._typical[_COLUMN[name]] = np.atleast_2d(values)[0].mean()
 
-    def _assess(self, questions: pl.DataFrame) -> tuple[Texts, Iterable[Named]]:
+    def _assess(self, questions: pl.DataFrame) -> tuple[Texts, Fit]:
         """A single question is scored and then explained, so the last one's signals are kept."""
         if questions.height != 1:
             texts = self._read(questions)
@@ -151,26 +167,24 @@ class Router(ExpertModel[TextSettings]):
         key, last = questions.rows(), self._last
         if last is None or last[0] != key:
             texts = self._read(questions)
-            self._last = last = key, texts, list(self._fit(questions, texts))
+            self._last = last = key, texts, self._fit(questions, texts)
         return last[1:]
 
-    def _fit(self, questions: pl.DataFrame, texts: Texts) -> Iterator[Named]:
-        """The signals that depend on the question."""
-        yield from self._affinity.signals(questions, texts)
+    def _fit(self, questions: pl.DataFrame, texts: Texts) -> Fit:
+        fit = [(self._as_answerers, dict(self._affinity.signals(questions, texts)))]
         if self._has_papers:
-            relevance = np.zeros((questions.height, len(self.candidates)), np.float32)
-            relevance[:, places_in(self.candidates, self._literature.candidates)] = self._literature.relevance(
-                questions
-            )
-            yield "papers", np.log1p(np.square(relevance / FAINT_RELEVANCE))
+            relevance = np.pad(self._literature.relevance(questions), ((0, 0), (0, 1)))
+            fit.append((self._as_authors, {"papers": np.log1p(np.square(relevance / FAINT_RELEVANCE))}))
+        return fit
 
-    def _signals(self, questions: pl.DataFrame, fit: Iterable[Named], places: Positions) -> Scores:
+    def _signals(self, questions: pl.DataFrame, fit: Fit, places: Positions) -> Scores:
         """Questions × k × signals, for the candidates at `places`."""
         signals = np.zeros((*places.shape, len(SIGNALS)), np.float32)
         for name, values in self._activity.signals.items():
             signals[..., _COLUMN[name]] = self._activity.at(values, questions["time"], places)
-        for name, values in fit:
-            signals[..., _COLUMN[name]] = np.take_along_axis(values, places, axis=1)
+        for columns, group in fit:
+            for name, values in group.items():
+                signals[..., _COLUMN[name]] = np.take_along_axis(values, columns[places], axis=1)
         return signals
 
     def _read(self, questions: pl.DataFrame) -> Texts:
@@ -182,6 +196,10 @@ class Router(ExpertModel[TextSettings]):
         return stem_vectors(texts, self.state["vocabulary"], self.state["ignored"])
 
 
+def _placed(vectors: Sparse | Scores, rows: Array, height: int) -> Sparse | Scores:
+    return vectors if len(rows) == height else incidence(rows, np.arange(len(rows)), (height, len(rows))) @ vectors
+
+
 def _answer_texts(answers: pl.DataFrame) -> pl.Series:
     return answers.select(without_markup(pl.col("body")).fill_null("")).to_series()
 
@@ -190,11 +208,12 @@ def _themes(snapshot: Snapshot, asked: Sparse, written: Sparse) -> Array:
     """Terms × themes: the main directions in which threads differ. The first, which they all share, is left out."""
     from sklearn.utils.extmath import randomized_svd
 
-    if min(asked.shape) <= THEMES:
-        return np.zeros((asked.shape[1], 0), np.float32)
     placed = snapshot.answers.with_row_index("row").drop_nulls("question")
     replies = incidence(placed["question"], placed["row"], (asked.shape[0], written.shape[0]))
     threads = unit_rows(asked + 0.5 * (replies @ written))
+    threads = threads[np.flatnonzero(row_counts(threads))]
+    if min(threads.shape) <= THEMES:
+        return np.zeros((asked.shape[1], 0), np.float32)
     with threadpool_limits(1, "blas"):  # on matrices this narrow, more threads only wait for each other
         directions = randomized_svd(threads, THEMES, n_iter=5, random_state=0)[2]
     return np.ascontiguousarray(directions[1:].T, np.float32)

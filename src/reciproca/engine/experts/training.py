@@ -84,9 +84,10 @@ def lesson_at(snapshot: Snapshot, cut: float, window: float, *, most: int | None
     return Lesson(past, questions, answers.group_by("request", "person").agg(pl.col("accepted").any()).sort(pl.all()))
 
 
-def lessons(snapshot: Snapshot, progress: Progress = silent) -> Iterator[Lesson]:
+def lessons(snapshot: Snapshot, share: float, progress: Progress = silent) -> Iterator[Lesson]:
+    """From cuts within the latest `share` of the history."""
     for cut in progress(CUTS, "Learning from the site's history", len(CUTS)):
-        if lesson := lesson_at(snapshot, cut, WINDOW, most=MOST_QUESTIONS):
+        if lesson := lesson_at(snapshot, 1 - share * (1 - cut), share * WINDOW, most=MOST_QUESTIONS):
             yield lesson
 
 

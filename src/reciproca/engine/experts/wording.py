@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows, summed
+from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
-from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_matrix, tf_idf, word_counts
+from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_of, tf_idf
+from reciproca.engine.words import Bags
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,11 @@ def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFram
 
     Otherwise a text on a foreign subject would be a perfect match for the one word of it that is known.
     """
-    words = pl.col("word")
-    used = word_counts(texts).filter(~words.is_in(ignored["word"].implode()), words.str.contains(r"\p{L}"))
-    counts = term_matrix(used, vocabulary, texts.len())
+    bags, word = Bags.of(texts), pl.col("word")
+    counted = ~bags.words.is_in(ignored["word"].implode()) & bags.words.str.contains(r"\p{L}")
+    counts = bags.counted_as(vocabulary["term"], pl.when(counted).then(term_of(word)))
     idf = vocabulary["idf"].to_numpy()
-    unknown = np.bincount(used["text"], used["count"], texts.len()) - counts.sum(axis=1)
+    unknown = bags.counts @ counted.to_numpy().astype(np.float64) - counts.sum(axis=1)
     weights = (1 + np.log(counts.data)) * idf[counts.indices]
     known = np.bincount(np.repeat(np.arange(texts.len()), row_counts(counts)), weights**2, texts.len())
     return scale_rows(tf_idf(counts, vocabulary), np.sqrt(ratio(known, known + unknown * idf.max(initial=0) ** 2)))
@@ -45,30 +46,27 @@ def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFram
 
 def learn_stems(texts: pl.Series, ignored: pl.DataFrame) -> tuple[pl.DataFrame, Sparse]:
     """The vocabulary of stems (term, idf), sorted by term, and the texts' TF-IDF rows."""
-    used = _stem_counts(texts, ignored)
-    common = used.group_by("term").len().filter(pl.col("len") > (texts.len() > PRUNED_ABOVE_TEXTS))
-    vocabulary = common.select("term", idf=(1 + (texts.len() / pl.col("len")).log()).cast(pl.Float32)).sort("term")
-    return vocabulary, _stem_rows(used, vocabulary, texts.len())
+    bags, stems = Bags.of(texts), _stems(ignored)
+    terms = pl.concat([bags.words.to_frame("word").select(stem) for stem in stems]).to_series().drop_nulls()
+    terms = terms.unique().sort()
+    counts = bags.counted_as(terms, *stems)
+    users = np.bincount(counts.indices, minlength=terms.len())
+    common = np.flatnonzero(users > (texts.len() > PRUNED_ABOVE_TEXTS))
+    vocabulary = pl.DataFrame({"term": terms[common], "idf": (1 + np.log(texts.len() / users[common])).astype("f4")})
+    return vocabulary, tf_idf(counts[:, common], vocabulary)
 
 
 def stem_vectors(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFrame) -> Sparse:
-    return _stem_rows(_stem_counts(texts, ignored), vocabulary, texts.len())
+    return tf_idf(Bags.of(texts).counted_as(vocabulary["term"], *_stems(ignored)), vocabulary)
 
 
-def _stem_counts(texts: pl.Series, ignored: pl.DataFrame) -> pl.DataFrame:
+def _stems(ignored: pl.DataFrame) -> tuple[pl.Expr, pl.Expr]:
     """Each word counts as its first six letters and, unless it is a stop word, as its first three.
 
     People's histories are short, so it pays to let "mint" match "minting", in any language.
     """
-    used, word = word_counts(texts).lazy(), pl.col("word")
-    short = used.filter(~word.is_in(ignored["word"].implode())).with_columns(term=word.str.head(3) + "-")
-    stems = pl.concat([short, used.with_columns(term=word.str.head(6))])
-    return stems.group_by("text", "term").agg(pl.col("count").sum()).collect(engine="in-memory")
-
-
-def _stem_rows(used: pl.DataFrame, vocabulary: pl.DataFrame, height: int) -> Sparse:
-    cells = used.join(vocabulary.select("term").with_row_index("column"), on="term")
-    return tf_idf(summed(cells["text"], cells["column"], cells["count"], (height, vocabulary.height)), vocabulary)
+    word = pl.col("word")
+    return word.str.head(6), pl.when(~word.is_in(ignored["word"].implode())).then(word.str.head(3) + "-")
 
 
 def unit_length(vectors: Array) -> Scores:

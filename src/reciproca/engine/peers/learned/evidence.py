@@ -148,7 +148,8 @@ def _record_profiles(snapshot: Snapshot, wrote: Sparse) -> dict[str, Sparse]:
     if not slots.is_empty():
         spelling = slots["affiliation"].rank("dense") - 1
         vocabulary, counts = learn_vocabulary(slots["affiliation"].unique().sort())
-        weights = wrote[slots["person"].to_numpy(), slots["paper"].to_numpy()] ** 2
+        # SciPy sets flags on its indices, which fails on memory that polars owns.
+        weights = wrote[slots["person"].to_numpy().copy(), slots["paper"].to_numpy().copy()] ** 2
         signed = summed(slots["person"], spelling, weights, (snapshot.size, counts.shape[0]))
         profiles["address"] = signed @ tf_idf(counts, vocabulary)
     return profiles
