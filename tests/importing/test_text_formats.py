@@ -193,3 +193,9 @@ def test_aminer_profiles_meet_their_coauthor_lines(community, write):
     profiles = write("a", "#index 1\n#n Ada Lovelace\n#a \n#t engines\n\n#index 2\n#n Alan Turing\n")
     community.import_files(profiles, write("b", "#1\t2\t3\n"))
     assert [community.stats()[name] for name in ("researchers", "contacts")] == [2, 2]
+
+
+def test_a_title_and_a_venue_are_cleaned_apart(read):
+    paper = read("@article{a, title={Zo\u00eb  one}, journal={Cafe\u0301  two}}\n@article{b, title={}}").paper
+    assert (paper["title"], paper["venue"]) == ("Zoë one", "Café two")
+    assert read("@article{a, title={Zoë}, journal={Café  two}}").paper["venue"] == "Café two"

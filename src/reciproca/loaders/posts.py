@@ -35,7 +35,7 @@ def on_site(facts: Facts, site: str) -> Facts:
 
 def with_content_ids(rows: pl.DataFrame, *content: str) -> pl.DataFrame:
     """A post without an id gets one from its content, the same in any file."""
-    missing = rows["id"].is_null().to_numpy().nonzero()[0]
+    missing = rows["id"].is_null().arg_true()
     contents = rows[list(content)][missing].iter_rows()
     digests = [hashlib.blake2b(repr(values).encode(), digest_size=6).hexdigest() for values in contents]
     return rows.with_columns(rows["id"].clone().scatter(missing, pl.Series(digests, dtype=pl.String)))

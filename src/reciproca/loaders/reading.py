@@ -16,7 +16,7 @@ from reciproca.loaders.archives import is_archive, unpacked
 from reciproca.loaders.files import FileReport, InputFile, ReadOptions, files_in
 from reciproca.loaders.formats import all_formats
 from reciproca.loaders.tables.grid import frame_grid
-from reciproca.loaders.tables.recognition import read_table
+from reciproca.loaders.tables.recognition import stream_table
 
 
 def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[FileReport]) -> Iterator[Facts]:
@@ -24,7 +24,7 @@ def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[Fi
     if isinstance(item, pl.DataFrame):
         reports.append(report := FileReport("data frame"))
         with explained(report.name):
-            yield from _labelled(iter([read_table(frame_grid(item), options, report)]), options, report)
+            yield from _labelled(stream_table(lambda: [frame_grid(item)], options, report), options, report)
         return
     first = len(reports)
     for path in files_in(item):

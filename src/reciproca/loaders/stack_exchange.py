@@ -9,6 +9,7 @@ from reciproca.graph_schema.facts import DEFAULT_SITE, Facts
 from reciproca.loaders.files import FileReport, ReadOptions
 from reciproca.loaders.posts import on_site, tag_list
 from reciproca.loaders.tables.sheet import Sheet, tidy
+from reciproca.loaders.tables.verdicts import Verdicts
 
 KIND = "Stack Exchange"
 
@@ -31,7 +32,9 @@ class DumpTable:
     def columns(self) -> list[str]:
         return f"{self.signature} {self.others}".split()
 
-    def read(self, chunks: Iterable[pl.DataFrame], options: ReadOptions, report: FileReport) -> Iterator[Facts]:
+    def read(
+        self, chunks: Iterable[pl.DataFrame], options: ReadOptions, report: FileReport, verdicts: Verdicts | None = None
+    ) -> Iterator[Facts]:
         """`chunks` have `line` and `columns`, as text."""
         report.kind = f"{KIND} {self.name}"
         if self.to_facts is None:
@@ -39,7 +42,9 @@ class DumpTable:
             return
         site = options.source or DEFAULT_SITE
         for rows in chunks:
-            sheet = Sheet(rows.with_columns(pl.exclude("line").replace("", None)), options, report)
+            sheet = Sheet(
+                rows.with_columns(pl.exclude("line").replace("", None)), options, report, {}, verdicts or Verdicts()
+            )
             yield on_site(self.to_facts(sheet, site), site)
             report.records += sheet.rows.height
 

@@ -10,7 +10,7 @@ from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format
 from reciproca.loaders.tables.grid import line_chunks
 from reciproca.loaders.tables.kinds.web_of_science import KINDS
-from reciproca.loaders.tables.recognition import read_table
+from reciproca.loaders.tables.recognition import stream_table
 
 
 def recognises(file: InputFile) -> bool:
@@ -22,11 +22,13 @@ def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
     quoted_by_a_spreadsheet = cell.str.contains(r'^"([^"]|"")*"$')
     unquoted = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
     cells = pl.col("text").str.split("\t").list.eval(pl.when(quoted_by_a_spreadsheet).then(unquoted).otherwise(cell))
-    header = None
-    for lines in line_chunks(file):
-        grid = lines.filter(pl.col("text").str.contains(r"\S")).select("line", cells=cells)
-        yield read_table(grid if header is None else pl.concat([header, grid]), file.options, report, KINDS)
-        header = grid.head(1) if header is None else header
+
+    def grids() -> Iterator[pl.DataFrame]:
+        return (
+            lines.filter(pl.col("text").str.contains(r"\S")).select("line", cells=cells) for lines in line_chunks(file)
+        )
+
+    return stream_table(grids, file.options, report, KINDS)
 
 
 FORMAT = Format("Web of Science", recognises, read)

@@ -4,9 +4,10 @@ import importlib
 import pkgutil
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 
 import polars as pl
 
@@ -16,6 +17,8 @@ from reciproca.loaders.files import FileReport, InputFile, ReadOptions
 from reciproca.loaders.tables import kinds as kinds_package
 from reciproca.loaders.tables.grid import SEPARATORS, head_grid
 from reciproca.loaders.tables.sheet import Sheet, tidy
+from reciproca.loaders.tables.streaming import as_if_whole
+from reciproca.loaders.tables.verdicts import Verdicts
 
 HEADER_SEARCH_ROWS = 30
 MOST_COLUMNS = 16_384
@@ -40,6 +43,8 @@ class TableKind:
     to_facts: Callable[[Sheet], Facts]
     signature: Sequence[str] = ()
     """For another program's export: headers that only it writes. One of them settles the matter."""
+    read_whole: bool = False
+    """For a kind whose rows depend on one another."""
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
@@ -134,6 +139,30 @@ def find_separator(file: InputFile, kinds: Sequence[TableKind]) -> str | None:
 
 
 def read_table(grid: pl.DataFrame, options: ReadOptions, report: FileReport, kinds: Sequence[TableKind] = ()) -> Facts:
+    """A table that fits in memory, and holds no contacts."""
+    header = _checked_header(grid, options, report, kinds)
+    return _facts(grid.slice(header.row + 1), header, options, report, Verdicts())
+
+
+def stream_table(
+    grids: Callable[[], Iterable[pl.DataFrame]],
+    options: ReadOptions,
+    report: FileReport,
+    kinds: Sequence[TableKind] = (),
+) -> Iterator[Facts]:
+    """Any table. `grids` gives it in chunks, from its start each time."""
+
+    def one_pass(report: FileReport, verdicts: Verdicts) -> Iterator[Facts]:
+        chunks = iter(grids())
+        header = _checked_header(first := next(chunks), options, report, kinds)
+        body = chain([first.slice(header.row + 1)], chunks)
+        for grid in [pl.concat(body)] if header.kind.read_whole else body:
+            yield _facts(grid, header, options, report, verdicts)
+
+    return as_if_whole(one_pass, report)
+
+
+def _checked_header(grid: pl.DataFrame, options: ReadOptions, report: FileReport, kinds: Sequence[TableKind]) -> Header:
     _check_chosen_columns(options.columns)
     header = find_header(grid, kinds or table_kinds(), options.columns)
     if header is None:
@@ -150,7 +179,12 @@ def read_table(grid: pl.DataFrame, options: ReadOptions, report: FileReport, kin
     for ours, theirs in options.columns.items():
         if _header_name(ours) in header.places and _header_name(theirs) not in header.names:
             report.note(f"there is no column {theirs!r} to read as `{ours}`")
-    sheet = _sheet(grid.slice(header.row + 1), header, options, report)
+    return header
+
+
+def _facts(grid: pl.DataFrame, header: Header, options: ReadOptions, report: FileReport, verdicts: Verdicts) -> Facts:
+    sheet = _sheet(grid, header, options, report)
+    sheet.verdicts = verdicts
     facts = header.kind.to_facts(sheet)
     report.records += sheet.rows.height
     report.quote(grid, pl.col("cells").list.eval(pl.element().fill_null("")).list.join(" | "))

@@ -9,6 +9,7 @@ from reciproca.errors import InputError
 from reciproca.loaders.files import COLOUR_CODE, FileReport, ReadOptions
 from reciproca.loaders.tables.numbers import restored_ids, to_number, to_whole_number
 from reciproca.loaders.tables.times import SERIAL_DAYS, from_serial_days, to_seconds
+from reciproca.loaders.tables.verdicts import Verdicts
 
 _BLANK_WORDS = ["n/a", "na", "nan", "nat", "null", "none", "-", "?", "unknown"]
 # Among names, case matters: Na, Nan and Null are people.
@@ -20,10 +21,12 @@ _NO = dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 def tidy(text: pl.Expr) -> pl.Expr:
     """Composed accents, single spaces, no control characters, and null for an empty cell."""
     is_clean = text.str.contains(r"^[!-&(-~][!-~]*( [!-~]+)*$")  # as most text is, which saves the work below
+    may_compose = text.str.contains(r"[^\x00-\u02ff]")
     cleaned = (
-        pl.when(~is_clean)
+        pl.when(may_compose)
         .then(text)
         .str.normalize("NFC")
+        .fill_null(pl.when(~is_clean).then(text))
         .str.replace_all(COLOUR_CODE + r"|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]", "")
         .str.replace_all(r"\s{2,}|[^\S ]", " ")
         .str.strip_chars()
@@ -56,6 +59,7 @@ class Sheet:
     report: FileReport
     headers: Mapping[str, str] = field(default_factory=dict)
     """The name under which each column was found."""
+    verdicts: Verdicts = field(default_factory=Verdicts)
 
     def flag(self, faulty: pl.Expr | pl.Series, cause: str) -> None:
         """Report rows that go in all the same."""
@@ -76,9 +80,11 @@ class Sheet:
 
     def parse(self, column: str, value: pl.Expr | pl.Series, expected: str, *, vital: bool = False) -> None:
         """Replace a column by its values. A cell that has none is left empty or, if `vital`, loses its row."""
-        given = ~self.rows[column].str.to_lowercase().is_in(_BLANK_WORDS)
-        self.rows = self.rows.with_columns(value.alias(column))
-        faulty = given & self.rows[column].is_null()
+        written, self.rows = self.rows[column], self.rows.with_columns(value.alias(column))
+        unread = written.set(self.rows[column].is_not_null(), None)
+        if not unread.count():
+            return
+        faulty = ~unread.str.to_lowercase().is_in(_BLANK_WORDS)
         if vital:
             self.skip(faulty, f"`{column}` is not {expected}")
         else:
@@ -88,7 +94,7 @@ class Sheet:
         """For names and ids: what stands for nothing is emptied, and digits are as they were before a spreadsheet."""
         self.clear_placeholders(*columns)
         for column in columns:
-            ids = restored_ids(self.rows[column])
+            ids = restored_ids(self.rows[column], self.verdicts)
             if ids.null_count() > self.rows[column].null_count():
                 line, text = self.rows.filter(ids.is_null() & pl.col(column).is_not_null())["line", column].row(0)
                 raise InputError(
@@ -130,7 +136,9 @@ class Sheet:
     def parse_time(self, column: str) -> None:
         # Undated facts count as old, so a fact with an unreadable time must not pass for one.
         in_seconds = "seconds" in self.headers.get(column, "seconds")
-        seconds, unit = to_seconds(self.rows[column], self.rows["line"], self.options.day_first, in_seconds=in_seconds)
+        seconds, unit = to_seconds(
+            self.rows[column], self.rows["line"], self.options.day_first, in_seconds=in_seconds, verdicts=self.verdicts
+        )
         if unit:
             self.report.note(f"numbers in `{column}` read as {unit}")
         self.parse(column, seconds, "a date, a year or a number of seconds", vital=True)

@@ -7,7 +7,7 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import InputFile, ReadOptions
-from reciproca.loaders.tables.grid import frame_grid, text_grid
+from reciproca.loaders.tables.grid import frame_grid, text_grids
 from reciproca.loaders.tables.recognition import Header, TableKind, find_header, find_separator
 from reciproca.loaders.tables.workbooks import is_workbook, workbook_grids
 
@@ -26,4 +26,4 @@ def _grids(file: InputFile, kinds: Sequence[TableKind]) -> list[pl.DataFrame]:
     if is_workbook(file):
         return [grid for _, grid in workbook_grids(file)]
     separator = find_separator(file, kinds)
-    return [text_grid(file, separator)] if separator else []
+    return [pl.concat(text_grids(file, separator))] if separator else []

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -11,11 +12,13 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.loaders.tables.numbers import to_number
+from reciproca.loaders.tables.verdicts import Verdicts
 
 SERIAL_DAYS = (29_221, 54_789)  # a spreadsheet's count for 1980 and for 2050
 
 _DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]|$)"
 _ISO_FORMATS = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M", "%Y-%m-%d")
 _LAST_SECOND = 1e11  # in the year 5138
 _FIRST_UNIX_SECOND = 1e8  # in 1973
@@ -24,42 +27,55 @@ Numbers = TypeVar("Numbers", pl.Series, pl.Expr)
 
 
 def to_seconds(
-    texts: pl.Series, lines: pl.Series, day_first: bool | None, *, in_seconds: bool = False
+    texts: pl.Series,
+    lines: pl.Series,
+    day_first: bool | None,
+    *,
+    in_seconds: bool = False,
+    verdicts: Verdicts | None = None,
 ) -> tuple[pl.Series, str | None]:
     """The times, and what their numbers were taken to count if not seconds.
 
     Null where a text is not a time. Times without a zone are taken as UTC. `in_seconds` rules out serial days.
     """
-    numbers = to_number(texts)
-    words = texts.set(numbers.is_not_null(), None)
-    seconds, unit = _from_numbers(numbers, in_seconds)
-    if words.null_count() == words.len():
-        return seconds, unit
-    dates = _from_dates(_year_first(words.str.normalize("NFKC").str.replace(_WEEKDAY, ""), lines, day_first))
-    if unit is None and dates.count() >= seconds.count():  # a stray 5 among dates is not a second of 1970
+    verdicts = verdicts or Verdicts()
+    numbers = to_number(texts).alias(texts.name)
+    dates = words = texts.set(numbers.is_not_null(), None)
+    seconds, unit = _from_numbers(numbers, in_seconds, verdicts)
+    if words.count():
+        if words.str.contains("^[^0-9]|[^ -~]").any():
+            words = words.str.normalize("NFKC").str.replace(_WEEKDAY, "")
+        dates = _from_dates(_year_first(words, lines, day_first, verdicts))
+    counts = {"dates": dates.count(), "numbers": seconds.count()}
+    mostly_dates = verdicts.decide((texts.name, "dates"), counts, lambda n: n["dates"] >= n["numbers"])
+    if unit is None and mostly_dates:  # a stray 5 among dates is not a second of 1970
         seconds = _between(seconds, _FIRST_UNIX_SECOND, _LAST_SECOND)
-    return seconds.fill_null(dates), unit
+    return seconds.fill_null(dates.cast(pl.Float64)), unit
 
 
 def from_serial_days(days: Numbers) -> Numbers:
     return ((days - 25_569) * 86_400).round()
 
 
-def _from_numbers(numbers: pl.Series, in_seconds: bool) -> tuple[pl.Series, str | None]:
+def _from_numbers(numbers: pl.Series, in_seconds: bool, verdicts: Verdicts) -> tuple[pl.Series, str | None]:
     """The whole column decides what its numbers count, since one value alone could be anything."""
-    for unit, (low, high, convert) in _UNITS.items():
-        inside = _between(numbers, low, high)
-        if _is_nearly_all(inside, numbers) and not (in_seconds and convert is from_serial_days):
-            seconds = convert(inside)
-            if _is_nearly_all(seconds, numbers):
-                return seconds, unit
-    return _between(numbers, -_LAST_SECOND, _LAST_SECOND), None
+    readings = {}
+    for name, (low, high, convert) in _UNITS.items():
+        if not (in_seconds and convert is from_serial_days):
+            inside = _between(numbers, low, high)
+            readings[name] = convert(inside) if inside.count() else inside
+    counts = {"numbers": numbers.count()} | {name: seconds.count() for name, seconds in readings.items()}
+    unit = verdicts.decide((numbers.name, "unit"), counts, _unit_of_nearly_all)
+    return readings[unit] if unit else _between(numbers, -_LAST_SECOND, _LAST_SECOND), unit
 
 
-def _is_nearly_all(some: pl.Series, numbers: pl.Series) -> bool:
+def _unit_of_nearly_all(counts: Counter[str]) -> str | None:
     """A typing error or a 0 for "unknown" must not change the meaning of the rest."""
-    misfits = numbers.count() - some.count()
-    return some.count() > misfits and misfits <= max(1, numbers.count() // 10)
+    for unit in _UNITS:
+        misfits = counts["numbers"] - counts[unit]
+        if counts[unit] > misfits and misfits <= max(1, counts["numbers"] // 10):
+            return unit
+    return None
 
 
 def _between(numbers: pl.Series, low: float, high: float) -> pl.Series:
@@ -87,31 +103,48 @@ _UNITS: dict[str, tuple[float, float, Callable[[pl.Series], pl.Series]]] = {
 }
 
 
-def _year_first(texts: pl.Series, lines: pl.Series, day_first: bool | None) -> pl.Series:
+def _year_first(texts: pl.Series, lines: pl.Series, day_first: bool | None, verdicts: Verdicts) -> pl.Series:
     """Rewrite 31/01/2024 and 1/31/2024 as 2024-01-31, in the order that the column as a whole shows."""
+    if not texts.str.contains(r"^[0-9]{1,2}[./-]").any():
+        return texts
     parts = texts.str.extract_groups(_DAY_AND_MONTH).struct
-    first, second = parts["1"].cast(pl.Int32), parts["3"].cast(pl.Int32)
+    first, second = parts["1"].cast(pl.Int32, strict=False), parts["3"].cast(pl.Int32, strict=False)
     if day_first is None:
-        shows_day_first = ((first > 12) & (second <= 12)).any()
-        shows_month_first = ((second > 12) & (first <= 12)).any()
-        day_first = shows_day_first
+        counts = {"day": ((first > 12) & (second <= 12)).sum(), "month": ((second > 12) & (first <= 12)).sum()}
+        day_first, month_first = verdicts.decide(
+            (texts.name, "order"), counts, lambda n: (n["day"] > 0, n["month"] > 0)
+        )
         unclear = ((first != second) & (first <= 12) & (second <= 12)).arg_true()
-        if shows_day_first == shows_month_first and not unclear.is_empty():
-            raise InputError(
-                f"line {lines[unclear[0]]}: {texts[unclear[0]]!r} could give the day or the month first. "
-                "Say which with --day-first or --month-first, or write dates as 2024-01-31."
+        if day_first == month_first and not unclear.is_empty():
+            verdicts.object(
+                InputError(
+                    f"line {lines[unclear[0]]}: {texts[unclear[0]]!r} could give the day or the month first. "
+                    "Say which with --day-first or --month-first, or write dates as 2024-01-31."
+                )
             )
     rewritten = texts.str.replace(_DAY_AND_MONTH, "$4-$3-$1" if day_first else "$4-$1-$3")
     return rewritten.str.replace(r"^([0-6]\d-\d{1,2}-)", "20$1").str.replace(r"^([7-9]\d-\d{1,2}-)", "19$1")
 
 
 def _from_dates(texts: pl.Series) -> pl.Series:
-    iso = texts.str.replace(r"^(\d{4})[./-](\d{1,2})[./-](\d{1,2})(?:T|\b ?)", "$1-$2-$3 ").str.strip_chars()
-    seconds = pl.repeat(None, texts.len(), dtype=pl.Float64, eager=True)
-    for layout in _ISO_FORMATS:
-        seconds = seconds.fill_null(_epoch(iso.str.to_datetime(layout, strict=False)))
+    seconds = _in_iso_layouts(
+        texts.set(~texts.str.contains(_ISO).fill_null(False), None).str.replace("T", " ", literal=True)
+    )
+    if seconds.count() == texts.count():
+        return seconds
+    iso = texts.set(seconds.is_not_null(), None)
+    iso = iso.str.replace(r"^(\d{4})[./-](\d{1,2})[./-](\d{1,2})(?:T|\b ?)", "$1-$2-$3 ").str.strip_chars()
+    seconds = seconds.fill_null(_in_iso_layouts(iso))
     rare = {text: _spelt_out(text) for text in iso.filter(seconds.is_null()).drop_nulls().unique()}
     return seconds.fill_null(iso.replace_strict(rare, default=None, return_dtype=pl.Float64))
+
+
+def _in_iso_layouts(texts: pl.Series) -> pl.Series:
+    seconds = pl.repeat(None, texts.len(), dtype=pl.Float64, eager=True)
+    for layout in _ISO_FORMATS:
+        if (left := texts.set(seconds.is_not_null(), None)).count():
+            seconds = seconds.fill_null(_epoch(left.str.to_datetime(layout, strict=False, cache=False)))
+    return seconds
 
 
 def _spelt_out(text: str) -> float | None:

@@ -16,6 +16,7 @@ _KINDS = dict.fromkeys(_CONTACTS, "contact") | dict.fromkeys(_DECLINES, "decline
 
 
 def contact_facts(sheet: Sheet) -> Facts:
+    """Without `occurrence`, which only the whole table can give."""
     _one_pair_a_row(sheet, "source", "target")
     sheet.parse_choice("kind", _KINDS, vital=True)
     sheet.parse("rating", to_number(sheet.rows["rating"]), "a number", vital=True)
@@ -31,13 +32,8 @@ def contact_facts(sheet: Sheet) -> Facts:
         "time", sender="source", recipient="target", declined=declined, mutual=_says(sheet.rows["type"], ["undirected"])
     )
     messages = pl.concat([messages.remove("mutual"), both_ways(messages.filter("mutual"))]).drop("mutual")
-    # Identical rows are separate messages. Numbering them makes a second import recognise each.
-    repeats = messages.select(~pl.struct(pl.all()).is_first_distinct()).to_series().arg_true()
-    numbers = messages[repeats].select(pl.int_range(1, pl.len() + 1).over(messages.columns)).to_series()
-    messages = messages.with_columns(
-        occurrence=pl.zeros(messages.height, pl.Int64, eager=True).scatter(repeats, numbers)
-    )
-    return {"contacts": messages.remove("declined"), "declines": messages.filter("declined")}
+    facts = {"contacts": messages.remove("declined"), "declines": messages.filter("declined")}
+    return {name: rows.drop("declined") for name, rows in facts.items()}
 
 
 def conflict_facts(sheet: Sheet) -> Facts:

@@ -103,6 +103,7 @@ KINDS = [
             "references",
         ],
         paper_facts,
+        read_whole=True,
     ),
     TableKind(
         "venue quartiles",

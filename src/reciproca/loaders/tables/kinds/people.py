@@ -83,5 +83,6 @@ KINDS = [
         ["holder holders investigator investigators principal_investigator pi researcher person", "level grant_level"],
         ["id grant_id", "title grant grant_title", "year start_year date start_date"],
         grant_facts,
+        read_whole=True,
     ),
 ]
