@@ -13,6 +13,7 @@ from reciproca.loaders.identity.evidence import (
     name_marks,
     scored_pairs,
 )
+from reciproca.loaders.identity.joining import links_between
 from reciproca.loaders.identity.names import FROM_A_SOURCE, with_name_parts
 
 LEAST_SCORE = 0.5
@@ -56,10 +57,13 @@ def unmatched_staff(snapshot: Snapshot, decisions: Facts) -> pl.DataFrame:
 
 
 def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = None) -> pl.DataFrame:
-    """a, b, score, best first. The names add up to 1: less, the more people either could also be."""
-    aliases = snapshot.aliases
-    rows = pl.all().replace_strict(aliases["alias"], aliases["person"], default=None, return_dtype=pl.Int32)
-    kept_apart = decided(decisions, Decision.SPLIT).select(rows).drop_nulls()
+    """a, b, score, best first. The names add up to 1: less, the more people either could also be.
+
+    With `among`, only those people's pairs with authors are sure to be there.
+    """
+    kept_apart = links_between(
+        decided(decisions, Decision.SPLIT), snapshot.aliases.select(handle="alias", node="person")
+    )
     kept_apart = kept_apart.select(a=pl.min_horizontal(pl.all()), b=pl.max_horizontal(pl.all()))
     if among is not None and among.is_empty():
         return kept_apart.clear().with_columns(score=0.0)
@@ -73,11 +77,13 @@ def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = 
     compared = for_comparing(mentions)
     forms = name_forms(compared)
     if among is not None:
-        forms = forms.filter(pl.col("node").is_in(among.implode()).any().over("form"))
+        like_authors = _in_forms_of(forms, snapshot.authorships["person"])["node"]
+        forms = _in_forms_of(forms, among.filter(among.is_in(like_authors.implode())))
     by_name = forms.select("node", clue=pl.lit(0, pl.UInt64), weight=0.0).unique()
     clues = pl.concat([find_clues(compared, forms["node"]), by_name])
     # A mark of a kind that nobody shares keeps namesakes from standing for each other, and never clashes.
-    traits = pl.concat([name_marks(mentions), marks(people, "orcid", "orcid"), marks(forms, pl.col("node"), "node")])
+    alike = mentions.filter(pl.col("node").is_in(forms["node"].implode()))
+    traits = pl.concat([name_marks(alike), marks(people, "orcid", "orcid"), marks(forms, pl.col("node"), "node")])
     pairs = scored_pairs(forms, clues, compared, traits).join(kept_apart, on=["a", "b"], how="anti")
 
     wrote = snapshot.authorships.select("person", "paper")
@@ -87,6 +93,10 @@ def _candidates(snapshot: Snapshot, decisions: Facts, among: pl.Series | None = 
     choices = pl.concat([pairs["a"], pairs["b"]]).value_counts()
     rivals = pl.max_horizontal(pl.col("a", "b").replace_strict(choices["a"], choices["count"], return_dtype=pl.Int32))
     return pairs.with_columns(score=(pl.col("score") + 1 / rivals).round(6)).sort(-pl.col("score"), "a", "b")
+
+
+def _in_forms_of(forms: pl.DataFrame, nodes: pl.Series) -> pl.DataFrame:
+    return forms.filter(pl.col("form").is_in(pl.col("form").filter(pl.col("node").is_in(nodes.implode())).implode()))
 
 
 def _evidence(snapshot: Snapshot, a: int, b: int) -> str:

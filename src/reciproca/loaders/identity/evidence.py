@@ -42,6 +42,12 @@ def name_forms(mentions: pl.DataFrame) -> pl.DataFrame:
     return forms.drop_nulls().unique().filter(pl.col("form").is_duplicated())
 
 
+def within_reach(mentions: pl.DataFrame, is_open: pl.Expr) -> pl.DataFrame:
+    """Without the people who are nobody's co-author, and whose name is like that of nobody who `is_open`."""
+    is_alike = pl.col("pair").is_in(pl.col("pair").filter(is_open).implode()) | _is_abbreviated_somewhere()
+    return mentions.filter(_NODE.is_in(_NODE.filter(is_alike | pl.col("paper").is_not_null()).implode()))
+
+
 def _is_abbreviated_somewhere() -> pl.Expr:
     return pl.col("block").is_in(pl.col("block").filter(pl.col("pair").is_null()).implode())
 

@@ -5,7 +5,7 @@ import polars as pl
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.identity.clusters import Clusters, marks, row_numbers, sharing, varies
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.evidence import evident_links, for_comparing, name_forms, name_marks
+from reciproca.loaders.identity.evidence import evident_links, for_comparing, name_forms, name_marks, within_reach
 from reciproca.loaders.identity.mentions import Rank
 from reciproca.loaders.identity.names import ADDRESS, FROM_A_SOURCE, ORCID
 
@@ -28,7 +28,7 @@ def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, p
     handles = handles.with_columns(pl.col("rank").fill_null(Rank.EXPORTED_NAME)).sort("rank", "handle")
     handles = handles.with_columns(node=row_numbers())
     node_of = handles.select("handle", "node")
-    mentions = mentions.join(node_of, on="handle", maintain_order="left")
+    mentions = mentions.join(node_of, on="handle", how="left", maintain_order="left")
     clusters = Clusters(handles.height)
     if not mentions.is_empty():
         stated = [
@@ -49,12 +49,13 @@ def join_mentions(facts: Facts, mentions: pl.DataFrame) -> tuple[pl.DataFrame, p
 
 def links_between(pairs: pl.DataFrame, node_of: pl.DataFrame) -> pl.DataFrame:
     """Links (a, b) for the pairs (subject, other) whose ends both stand in `node_of` (handle, node)."""
+    node_of = node_of.filter(_HANDLE.is_in(pl.concat([pairs["subject"], pairs["other"]]).implode()))
     ends = pairs.join(node_of.select(subject="handle", a="node"), on="subject")
     return ends.join(node_of.select(other="handle", b="node"), on="other").select("a", "b").sort("a", "b")
 
 
 def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFrame, by_id: pl.DataFrame) -> None:
-    authors = mentions.drop_nulls("paper")
+    authors = mentions.select("node", "paper", "position", "is_repeated").drop_nulls("paper")
     seats = marks(authors, pl.col("paper"), "position")  # two authors of one paper are two people
     hard = pl.concat([ids, seats])
     clusters.join(sharing(authors.filter("is_repeated"), "paper", "position"), hard)
@@ -63,13 +64,15 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
     # Initials are a spelling of their own only within the user's own tables.
     spelled = mentions.select("node", "key", "paper", "position").filter(mentions["is_full"] | mentions["is_own"])
     spelled = clusters.lifted(pl.concat([spelled, by_id], how="diagonal").drop_nulls("key"))
-    spelled = spelled.filter(varies("node", "key"))  # other names have nobody left to join
+    # Two people who both have an id of the user's are never joined, so only the names of the others are in question.
+    is_open = ~_NODE.is_in(clusters.lifted(ids.filter(kind="user"))["node"].implode())
+    spelled = spelled.filter(_KEY.is_in(_KEY.filter(is_open).implode())).filter(varies("node", "key"))
     is_shared = _KEY.is_in(_shared_names(clusters, spelled, ids).implode())
     clusters.join(sharing(spelled.remove(is_shared), "key"), hard)
 
     described = mentions.select("node", "paper", "position", "affiliation", "is_own", "block", "pair", "given")
-    described = for_comparing(described)
-    compared = name_forms(clusters.lifted(described))["node"]
+    described = within_reach(clusters.lifted(for_comparing(described)), is_open)
+    compared = name_forms(described)["node"]
     alike = mentions.filter(clusters.of().is_in(compared.implode()))
     traits = pl.concat([ids, name_marks(alike), _own_spellings(alike)])
     for _ in range(EVIDENCE_ROUNDS):
@@ -85,9 +88,10 @@ def _join_described(clusters: Clusters, mentions: pl.DataFrame, ids: pl.DataFram
 
 def _shared_names(clusters: Clusters, spelled: pl.DataFrame, ids: pl.DataFrame) -> pl.Series:
     """The names that several people are known to have. `spelled` has a cluster in each `node`."""
-    identified = spelled.select("node", "key").unique().join(clusters.lifted(ids), on="node")
-    by_id = identified.filter(varies("node", "key", "kind"))
-    on_one_paper = spelled.filter(varies("position", "key", "paper"), varies("node", "key", "paper"))
+    identified = spelled.select("node", "key").join(clusters.lifted(ids).select("node", "kind").unique(), on="node")
+    by_id = identified.group_by("key", "kind").agg(several=_NODE.min() != _NODE.max()).filter("several")
+    twice = spelled.drop_nulls("paper").filter(pl.len().over("key", "paper") > 1)
+    on_one_paper = twice.filter(varies("position", "key", "paper"), varies("node", "key", "paper"))
     return pl.concat([by_id["key"], on_one_paper["key"]])
 
 

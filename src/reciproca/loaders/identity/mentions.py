@@ -78,19 +78,19 @@ def _handles(rows: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
     An ORCID, or an id that was made here from a name, is not one that the user gave to tell people apart.
     """
     from_source = _PERSON.str.contains(FROM_A_SOURCE)
-    user_ids = profiles.filter(_PERSON.ne_missing(pl.col("name")), ~from_source)["person"]
-    is_user_id = _PERSON.is_in(user_ids.implode())
-    made_here = rows["key"].filter(rows["key"].is_in(user_ids.implode()))
-    references = rows.select(_PERSON.drop_nulls().unique())
-    return references.with_columns(
-        handle=pl.when(is_user_id).then(_PERSON).otherwise(name_key(_PERSON)),
-        rank=pl.when(_PERSON.str.contains(f"^{ORCID}$") | (is_user_id & _PERSON.is_in(made_here.implode())))
-        .then(Rank.OWN_NAME)
-        .when(is_user_id)
-        .then(Rank.USER_ID)
-        .otherwise(reference_rank(_PERSON)),
-        is_own=~from_source,
-    )
+    is_orcid = _PERSON.str.contains(f"^{ORCID}$")
+    user_ids = profiles.filter(_PERSON.ne_missing(pl.col("name")), ~from_source).select("person")
+    is_made_here = _PERSON.is_in(rows["key"].implode())
+    others = rows.select("person").drop_nulls().remove(_PERSON.is_in(user_ids["person"].implode())).unique()
+    handles = [
+        user_ids.with_columns(
+            handle=_PERSON, rank=pl.when(is_orcid | is_made_here).then(Rank.OWN_NAME).otherwise(Rank.USER_ID)
+        ),
+        others.with_columns(
+            handle=name_key(_PERSON), rank=pl.when(is_orcid).then(Rank.OWN_NAME).otherwise(reference_rank(_PERSON))
+        ),
+    ]
+    return pl.concat(handles).with_columns(is_own=~from_source)
 
 
 def _with_seats(rows: pl.DataFrame, records: pl.Series) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from reciproca.loaders.identity.joining import join_mentions, links_between
 from reciproca.loaders.identity.mentions import SEAT, Rank, find_mentions, reference_rank
 from reciproca.loaders.identity.names import given_name_first, name_key, without_addresses
 
-_NODE, _HANDLE, _RANK, _NAME = pl.col("node"), pl.col("handle"), pl.col("rank"), pl.col("name")
+_NODE, _HANDLE, _RANK, _NAME, _PERSON = map(pl.col, ("node", "handle", "rank", "name", "person"))
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,20 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame, *, every_seat: boo
     handles = _with_references(handles, mentions, references, profiles)
 
     merges = decided(facts, Decision.MERGE)
-    merged = Clusters(handles.select(_NODE.max().fill_null(-1)).item() + 1)
+    nodes = handles.select(_NODE.max().fill_null(-1)).item() + 1
+    merged = Clusters(nodes)
     merged.join(links_between(merges, handles))
     mentions, handles = merged.lifted(mentions), merged.lifted(handles)
 
     authorships = _authorships(mentions)
-    referred = handles.join(references, left_on="handle", right_on="reference")
+    referred = handles.filter(_HANDLE.is_in(references["reference"].implode()))
     present = handles.filter(_NODE.is_in(pl.concat([authorships["node"], referred["node"]]).implode()))
     kept = _HANDLE.is_in(merges["subject"].implode()) & ~_HANDLE.is_in(merges["other"].implode())
     ids = _best(present, _RANK != Rank.USER_ID, ~kept, "rank", "year", "handle").sort("handle")
-    rows = ids.select("node", person=row_numbers())
-
-    def numbered(table: pl.DataFrame) -> pl.DataFrame:
-        return table.join(rows, on="node", maintain_order="left").drop("node")
-
+    rows = pl.repeat(None, nodes, dtype=pl.Int32, eager=True).scatter(
+        ids["node"], ids.select(row_numbers()).to_series()
+    )
+    row = pl.lit(rows).gather(_NODE)
     profiles = profiles.join(handles.select("node", "rank", person="handle"), on="person")
     people = (
         ids.select("node", id="handle")
@@ -65,9 +65,9 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame, *, every_seat: boo
     )
     return Identities(
         people.drop("node"),
-        numbered(present.select("node", alias="handle").sort("alias")),
-        numbered(authorships).select("paper", "position", "person", "name", "affiliation"),
-        mentions.join(rows.select("node", owner="person"), on="node", how="left", maintain_order="left"),
+        present.select(alias="handle", person=row).sort("alias"),
+        authorships.select("paper", "position", row.alias("person"), "name", "affiliation"),
+        mentions.with_columns(owner=row),
     )
 
 
@@ -93,9 +93,12 @@ def _with_references(
         handles.join(years, on="handle", how="left"),
         site_users.with_columns(rank=Rank.SITE_USER, node=row_numbers() + first_free),
         seats.select("node", handle="seat"),
-        mentions.drop_nulls("person").select("node", handle="person").unique().sort("node"),
+        mentions.select("node", "person", "handle")
+        .filter(_PERSON != _HANDLE)
+        .select("node", handle="person")
+        .sort("node"),
     )
-    unknown = references.join(known, left_on="reference", right_on="handle", how="anti")
+    unknown = references.remove(pl.col("reference").is_in(known["handle"].implode()))
     is_number = pl.col("reference").str.contains("^[0-9]+$")  # which needs none of the work on names
     numbers = unknown.filter(is_number).select(handle="reference", rank=pl.lit(Rank.USER_ID))
     unknown = unknown.remove(is_number)
@@ -118,7 +121,8 @@ def _with_references(
 def _added(known: pl.DataFrame, *more: pl.DataFrame) -> pl.DataFrame:
     """With the handles that are not taken yet."""
     new = pl.concat([known.clear(), *more], how="diagonal_relaxed").unique("handle", keep="first", maintain_order=True)
-    return pl.concat([known, new.join(known, on="handle", how="anti", maintain_order="left")], how="diagonal_relaxed")
+    taken = known["handle"].filter(known["handle"].is_in(new["handle"].implode()))  # hashes the smaller side
+    return pl.concat([known, new.remove(_HANDLE.is_in(taken.implode()))], how="diagonal_relaxed")
 
 
 def _name_holders(mentions: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -144,18 +148,16 @@ def _claims(mentions: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
         return mentions.select("handle", "node").clear()
     of_profiles = pl.when(pl.col("paper").is_null()).then(pl.col("person", "email"))
     described = mentions.select("node", "name", "key", "orcid", of_profiles).unique()
-    keys = [name_key(_NAME), name_key(pl.col("person")), pl.col("key"), pl.col("orcid"), pl.col("email")]
+    keys = [name_key(_NAME), name_key(_PERSON), pl.col("key"), pl.col("orcid"), pl.col("email")]
     claims = pl.concat(described.select("node", handle=key) for key in keys).filter(_HANDLE.is_in(wanted.implode()))
     return claims.unique().filter(pl.len().over("handle") == 1)
 
 
 def _authorships(mentions: pl.DataFrame) -> pl.DataFrame:
     """One author for each position. Where records disagree, the operator or a source's id decides."""
-    slots = mentions.drop_nulls("paper")
-    place = ["paper", "position"]
-    disputed = pl.col("is_repeated")
+    place, values, disputed = ["paper", "position"], pl.col("node", "name", "affiliation"), pl.col("is_repeated")
+    slots = mentions.select(*place, values, disputed, "is_pinned", "rank").drop_nulls("paper")
     by_trust = slots.filter(disputed).sort(~pl.col("is_pinned"), _RANK != Rank.SOURCE_ID, maintain_order=True)
-    values = pl.col("node", "name", "affiliation")
     settled = by_trust.group_by(place).agg(values.first(ignore_nulls=True))
     slots = pl.concat([slots.remove(disputed).select(*place, values), settled]).sort(place)
     slots = slots.with_columns(affiliation=without_addresses(pl.col("affiliation")))
@@ -164,7 +166,7 @@ def _authorships(mentions: pl.DataFrame) -> pl.DataFrame:
 
 def _details(profiles: pl.DataFrame, mentions: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
     """Each person's profiles as one, led by the one that has their id."""
-    leading = pl.col("person").is_in(ids["handle"].implode())
+    leading = _PERSON.is_in(ids["handle"].implode())
     values = pl.exclude("node", "person", "rank", "name", "time")
     earliest = pl.when(~pl.col("time").has_nulls()).then(pl.col("time").min())
     in_order = profiles.sort(~leading, "rank", "person")
@@ -191,7 +193,7 @@ def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFram
     )
     site_users = profiles.drop_nulls("site").select(
         "node",
-        name=pl.coalesce("name", pl.col("person").str.strip_prefix(pl.col("site") + ":")),
+        name=pl.coalesce("name", _PERSON.str.strip_prefix(pl.col("site") + ":")),
         tier=pl.when(_NAME.is_null()).then(4).otherwise(1),
     )
     written = referred.filter(_RANK.is_null()).select("node", name="handle", tier=2)
