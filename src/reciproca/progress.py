@@ -1,9 +1,13 @@
 """How long work reports its progress without knowing who is watching."""
 
+import logging
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 Step = TypeVar("Step")
+
+# For a wait that no caller can foresee, and so passes no `Progress` to.
+notices = logging.getLogger("reciproca.notices")
 
 
 class Progress(Protocol):

@@ -1,10 +1,21 @@
-"""Progress bars on standard error, when that is a terminal."""
+"""Progress on standard error: notices and, when that is a terminal, bars."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 
-from reciproca.progress import Progress, Step, silent
+from reciproca.progress import Progress, Step, notices, silent
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # whatever that is now: bars replace it while they show
+
+
+notices.addHandler(_Saying())
+notices.setLevel(logging.INFO)
+notices.propagate = False
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, Mask, Positions, Rows, Scores, Sparse
-from reciproca.engine.kernels import Keys, Totals, cell_of, kernel, pack, ranked, row_of, unpack
+from reciproca.engine.kernels import Keys, Totals, cell_of, kernel, kernel_part, pack, ranked, row_of, unpack
 
 NOBODY = -1
 
@@ -45,14 +45,14 @@ class Ranking(NamedTuple):
         return cls(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
-@kernel
+@kernel_part
 def admits(rules: Rules, request: int, person: int) -> bool:
     if not rules.allowed[person] or cell_of(rules.barred, request, person) != 0:
         return False
     return not _in_avoided_circle(rules, request, person)
 
 
-@kernel
+@kernel_part
 def _in_avoided_circle(rules: Rules, request: int, person: int) -> bool:
     for circle in row_of(rules.avoided_circles, request)[0]:  # noqa: SIM110 (numba has no generator expressions)
         if cell_of(rules.circles, person, circle) != 0:
@@ -60,7 +60,7 @@ def _in_avoided_circle(rules: Rules, request: int, person: int) -> bool:
     return False
 
 
-@kernel
+@kernel_part
 def admitted_keys(rules: Rules, request: int, totals: Totals, count: int) -> Keys:
     """The keys of everyone in `totals` whom `admits` would pass, without a search for each. Clears `totals`."""
     sums, keys, allowed = totals.sums, totals.keys, rules.allowed

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 import numba
 import numpy as np
 import scipy.sparse as sp
+from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from reciproca.engine.arrays import Array, Mask, Rows, Scores, Sparse, row_counts
-from reciproca.progress import Progress, silent
+from reciproca.progress import Progress, notices, silent
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,11 +22,34 @@ Keys = NDArray[np.int64]
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _LOW_HALF = 0xFFFFFFFF
+_ARITHMETIC = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 def kernel(function: Function) -> Function:
     """Compiled once per install, and free of the GIL, so that plain threads run it in parallel."""
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    return numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)
+
+
+def kernel_part(function: Function) -> Function:
+    """Compiled into the kernels that call it, which takes far less time than being a kernel of its own."""
+    return register_jitable(**_ARITHMETIC)(function)
+
+
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Says, once, why a command is slow."""
+
+    _is_given = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self._is_given and compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self._is_given = True
+            notices.info("Compiling for this machine. It takes some seconds, and is done once.")
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())
 
 
 class Totals(NamedTuple):
@@ -39,7 +64,7 @@ class Totals(NamedTuple):
         return cls(np.zeros(size, np.float32), np.empty(size + 1, np.uint32), np.empty(size + 1, np.int64))
 
 
-@kernel
+@kernel_part
 def add_rows(totals: Totals, count: int, matrix: Rows, rows: Array, weights: Scores) -> int:
     """Add some weighted rows, all positive, to totals that have `count` columns in use. Returns the new count."""
     sums, touched = totals.sums, totals.touched
@@ -55,19 +80,19 @@ def add_rows(totals: Totals, count: int, matrix: Rows, rows: Array, weights: Sco
     return np.int64(used)  # type: ignore[return-value]
 
 
-@kernel
+@kernel_part
 def clear(totals: Totals, count: int) -> None:
     for column in totals.touched[:count]:
         totals.sums[column] = 0
 
 
-@kernel
+@kernel_part
 def row_of(matrix: Rows, row: int) -> tuple[Array, Scores]:
     start, end = matrix.starts[row], matrix.starts[row + 1]
     return matrix.columns[start:end], matrix.values[start:end]
 
 
-@kernel
+@kernel_part
 def cell_of(matrix: Rows, row: int, column: int) -> float:
     """The value in one cell, or 0."""
     low, high = matrix.starts[row], matrix.starts[row + 1]
@@ -82,20 +107,20 @@ def cell_of(matrix: Rows, row: int, column: int) -> float:
     return np.float32(0)  # type: ignore[return-value]
 
 
-@kernel
+@kernel_part
 def pack(score: Any, column: Any) -> Any:
     """One integer that orders by a positive score, and then puts the lower column first."""
     return (np.int64(np.float32(score).view(np.int32)) << 32) | (_LOW_HALF - np.int64(column))
 
 
-@kernel
+@kernel_part
 def unpack(keys: Keys, columns: Array, scores: Scores) -> None:
     for i in range(len(keys)):
         columns[i] = _LOW_HALF - (keys[i] & _LOW_HALF)
         scores[i] = np.int32(keys[i] >> 32).view(np.float32)
 
 
-@kernel
+@kernel_part
 def largest(keys: Keys, k: int) -> Keys:
     """The k largest of some distinct keys, in no order. The other keys are overwritten."""
     lanes = max(3 * k, 32)
@@ -107,7 +132,9 @@ def largest(keys: Keys, k: int) -> Keys:
         rivals = keys[start : start + lanes]
         for i in range(np.uint64(len(rivals))):
             front[i], rivals[i] = max(front[i], rivals[i]), min(front[i], rivals[i])
-    bar, kept = _quickselect(front, k).min(), k
+    bar, kept = _quickselect(front, k)[0], k
+    for key in front[:k]:  # numba takes a second to compile `min`
+        bar = min(bar, key)
     for key in keys[lanes:]:
         if key > bar:
             keys[kept] = key
@@ -115,7 +142,7 @@ def largest(keys: Keys, k: int) -> Keys:
     return _quickselect(keys[:kept], k)
 
 
-@kernel
+@kernel_part
 def _quickselect(keys: Keys, k: int) -> Keys:
     low, high = 0, len(keys)
     while low < k < high:
@@ -133,7 +160,7 @@ def _quickselect(keys: Keys, k: int) -> Keys:
     return keys[:k]
 
 
-@kernel
+@kernel_part
 def _move_median_last(keys: Keys, low: int, high: int) -> None:
     middle, last = (low + high) >> 1, high - 1
     if (keys[low] < keys[middle]) == (keys[middle] < keys[last]):
@@ -142,7 +169,7 @@ def _move_median_last(keys: Keys, low: int, high: int) -> None:
         keys[low], keys[last] = keys[last], keys[low]
 
 
-@kernel
+@kernel_part
 def ranked(keys: Keys, k: int) -> Keys:
     """The k largest keys, largest first. An insertion sort wins for short lists, and compiles quickly."""
     best = largest(keys, k)
@@ -155,7 +182,7 @@ def ranked(keys: Keys, k: int) -> Keys:
     return best
 
 
-@kernel
+@kernel_part
 def insert_among_best(best: Array, values: Array, index: int) -> Any:
     """Put `index` among `best`: indices by falling value, with -1 in empty places. Of equals, the earlier stays ahead.
 
@@ -173,14 +200,14 @@ def strongest_cells(matrix: Sparse, most: int) -> Sparse:
     """With only the `most` largest cells of each row. Cells must not be negative."""
     if row_counts(matrix).max(initial=0) <= most:
         return matrix
-    kept = _strongest_cells(Rows.of(matrix), most)
+    kept = np.ones(matrix.nnz, bool)
+    _drop_weakest(Rows.of(matrix), most, kept)
     starts = np.concatenate([[0], np.minimum(row_counts(matrix), most).cumsum()]).astype(matrix.indptr.dtype)
     return sp.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
 @kernel
-def _strongest_cells(matrix: Rows, most: int) -> Mask:
-    kept = np.ones(len(matrix.values), np.bool_)
+def _drop_weakest(matrix: Rows, most: int, kept: Mask) -> None:
     for row in range(len(matrix.starts) - 1):
         start, end = matrix.starts[row], matrix.starts[row + 1]
         if end - start > most:
@@ -189,7 +216,6 @@ def _strongest_cells(matrix: Rows, most: int) -> Mask:
                 keys[i], kept[start + i] = pack(matrix.values[start + i], i), False
             for key in largest(keys, most):
                 kept[start + _LOW_HALF - (key & _LOW_HALF)] = True
-    return kept
 
 
 def in_blocks(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reciproca.engine.arrays import Array, Positions, Rows, Scores, Sparse, cell_rows, transposed
-from reciproca.engine.kernels import insert_among_best, kernel, row_of
+from reciproca.engine.kernels import insert_among_best, kernel, kernel_part, row_of
 
 NO_WORK = -1
 
@@ -71,7 +71,7 @@ def _find_closest(likeness: Scores, written: Rows, people: Positions, found: Arr
                 _keep_closest(alike, row_of(written, person)[0], found[question, slot])
 
 
-@kernel
+@kernel_part
 def _keep_closest(alike: Scores, works: Array, best: Positions) -> None:
     bar = np.float32(0)
     for work in works:

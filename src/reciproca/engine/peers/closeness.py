@@ -6,7 +6,7 @@ import numpy as np
 
 from reciproca.engine.arrays import Array, Positions, Rows, Scores
 from reciproca.engine.eligibility import NOBODY, Rules, admitted_keys
-from reciproca.engine.kernels import Totals, add_rows, cell_of, clear, kernel, largest, row_of, unpack
+from reciproca.engine.kernels import Totals, add_rows, cell_of, clear, kernel, kernel_part, largest, row_of, unpack
 
 TOPIC, ADAMIC_ADAR, PATH, INSTITUTION = range(4)
 SAME_INSTITUTION = 0.5  # what joint papers ÷ the sum of papers gives, were there any
@@ -68,7 +68,7 @@ def _topic_similarity(layout: Layout, mixture: Scores, candidates: Positions) ->
     return (1 - divergence).clip(0, 1) * ((candidates != NOBODY) & theirs.any(axis=1))
 
 
-@kernel
+@kernel_part
 def _two_steps(layout: Layout, person: int, totals: Totals) -> int:
     """Adamic-Adar from one person to everyone within two steps."""
     coauthors, weights = row_of(layout.coauthors, person)
@@ -110,7 +110,7 @@ def _measure(layout: Layout, askers: Askers, totals: Totals, lists: Shortlists) 
         clear(totals, count)
 
 
-@kernel
+@kernel_part
 def _path_proximity(reach: Rows, two_steps_away: Scores, other: int) -> float:
     """1 ÷ the length of the shortest path, up to 3. A co-author is never a candidate, so it is not 1."""
     if two_steps_away[other] > 0:
@@ -121,7 +121,7 @@ def _path_proximity(reach: Rows, two_steps_away: Scores, other: int) -> float:
     return 0
 
 
-@kernel
+@kernel_part
 def _institution_tie(layout: Layout, person: int, other: int) -> float:
     tie = 0.0
     for mine in row_of(layout.works_at, person)[0]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from reciproca.engine.arrays import Positions, Rows, Scores, Sparse
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, admitted_keys
-from reciproca.engine.kernels import Totals, add_rows, clear, kernel, largest, pack, ranked, row_of, unpack
+from reciproca.engine.kernels import Totals, add_rows, clear, kernel, kernel_part, largest, pack, ranked, row_of, unpack
 
 
 class Voting(NamedTuple):
@@ -37,7 +37,7 @@ class Voting(NamedTuple):
         return _scores(self, people, candidates, Totals.over(len(self.size)))
 
 
-@kernel
+@kernel_part
 def tally_votes(voting: Voting, person: int, totals: Totals) -> int:
     """Leave every candidate's score in `totals`, and return how many there are."""
     sums, keys, size = totals.sums, totals.keys, voting.size

@@ -6,7 +6,7 @@ import numpy as np
 
 from reciproca.engine.arrays import Array, Positions, Rows, Scores
 from reciproca.engine.eligibility import NOBODY, Rules, admits, admitted_keys
-from reciproca.engine.kernels import Totals, kernel, largest, pack, row_of, unpack
+from reciproca.engine.kernels import Totals, kernel, kernel_part, largest, pack, row_of, unpack
 from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.walks import VOTERS, reach
 
@@ -100,7 +100,7 @@ def _walk(
         _read_and_clear(arrivals, totals, count, shortlists[i], measures[:, i])
 
 
-@kernel
+@kernel_part
 def _read_and_clear(arrivals: Scores, totals: Totals, count: int, shortlist: Positions, measures: Scores) -> None:
     for slot, person in enumerate(shortlist):
         for walk in range(arrivals.shape[1] * (person != NOBODY)):
@@ -111,7 +111,7 @@ def _read_and_clear(arrivals: Scores, totals: Totals, count: int, shortlist: Pos
             arrivals[person, walk] = 0
 
 
-@kernel
+@kernel_part
 def _step(
     onward: Rows, rows: Array, offset: int, weights: Scores, walk: int, arrivals: Scores, totals: Totals, count: int
 ) -> int:
@@ -130,7 +130,7 @@ def _step(
     return np.int64(used)  # type: ignore[return-value]
 
 
-@kernel
+@kernel_part
 def _choose_voters(
     voter_weights: Scores, asker: int, totals: Totals, count: int, voters: Array, weights: Scores
 ) -> int:
@@ -139,13 +139,15 @@ def _choose_voters(
         keys[i] = pack(sums[person] * voter_weights[person] * (person != asker), person)
     nearest = largest(keys[:count], len(voters))
     unpack(nearest, voters, weights)
-    total = weights[: len(nearest)].sum() + np.float32(1e-30)
+    total = np.float32(1e-30)
+    for i in range(len(nearest)):
+        total += weights[i]
     for i in range(len(nearest)):
         weights[i] /= total
     return len(nearest)
 
 
-@kernel
+@kernel_part
 def _choose(pool: Candidates, request: int, rules: Rules, totals: Totals, count: int, shortlist: Positions) -> None:
     sums, preference = totals.sums, pool.preference
     for person in totals.touched[:count]:
