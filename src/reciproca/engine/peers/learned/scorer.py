@@ -11,7 +11,7 @@ from reciproca.engine.arrays import Array, Mask, Positions, Rows, Scores, Sparse
 from reciproca.engine.eligibility import NOBODY, Rules
 from reciproca.engine.peers.learned.evidence import Evidence, as_profile, keywords_of
 from reciproca.engine.peers.learned.pairs import pair_signals
-from reciproca.engine.peers.learned.shortlist import Askers, Candidates, measure
+from reciproca.engine.peers.learned.shortlist import Askers, Candidates, Workspace, measure
 from reciproca.engine.peers.learned.walks import TIE_WALKS
 
 # How much of a person's first steps go to those they have met since the fit.
@@ -44,6 +44,7 @@ class Scorer:
         self.evidence = evidence
         self._pool = Candidates.of(evidence)
         self._askers = Askers(Rows.of(evidence.out), self._pool.profiles, evidence.vectors)
+        self._idle: list[Workspace] = []
 
     def having_met(self, contacts: pl.DataFrame) -> Self:
         evidence, scorer = self.evidence, copy(self)
@@ -58,7 +59,7 @@ class Scorer:
         """The given candidates, or else a shortlist of that length."""
         if isinstance(candidates, int):
             candidates = np.full((len(people), candidates), NOBODY, np.int32)
-        measures = measure(self._pool, self._askers, people, people, rules, candidates)
+        measures = self._measure(self._askers, people, people, rules, candidates)
         pairs = pair_signals(self.evidence, measures, people, candidates)
         return Measured(people, self.evidence.is_newcomer[people], None, candidates, pairs)
 
@@ -72,7 +73,7 @@ class Scorer:
             out, profiles = _widened(shares(keywords_of(words)), start, out), _widened(as_profile(words), 0, profiles)
         newcomer, candidates = np.array([len(evidence.vectors)], np.int32), np.full((1, length), NOBODY, np.int32)
         askers = Askers(Rows.of(out), Rows.of(profiles), vectors)
-        measures = measure(self._pool, askers, np.zeros(1, np.int32), newcomer, rules, candidates)
+        measures = self._measure(askers, np.zeros(1, np.int32), newcomer, rules, candidates)
         pairs = pair_signals(evidence, measures, newcomer, candidates)
         return Measured(newcomer, np.ones(1, dtype=bool), profiles, candidates, pairs)
 
@@ -85,6 +86,15 @@ class Scorer:
         """The signals that this evidence gives."""
         nobody = np.zeros(0, np.int32)
         return list(self.signals(self.measure(nobody, Rules.of(self.evidence.is_newcomer, self.evidence.out[:0]), 1)))
+
+    def _measure(self, askers: Askers, rows: Positions, requests: Positions, rules: Rules, lists: Positions) -> Scores:
+        try:
+            space = self._idle.pop()
+        except IndexError:
+            space = Workspace.beside(self._pool)
+        measures = measure(self._pool, askers, rows, requests, rules, lists, space)
+        self._idle.append(space)
+        return measures
 
 
 def _widened(row: Sparse, start: int, like: Sparse) -> Sparse:

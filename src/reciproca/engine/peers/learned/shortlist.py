@@ -55,15 +55,34 @@ class Askers(NamedTuple):
     vectors: Scores
 
 
+class Workspace(NamedTuple):
+    """Kernels leave it zeroed. Making a new one would cost more than a short list does."""
+
+    totals: Totals
+    arrivals: Scores
+    """People × walks."""
+
+    @classmethod
+    def beside(cls, pool: Candidates) -> "Workspace":
+        size = len(pool.preference)
+        return cls(Totals.over(size), np.zeros((size, len(pool.walk_bounds) - 1), np.float32))
+
+
 def measure(
-    pool: Candidates, askers: Askers, rows: Positions, requests: Positions, rules: Rules, shortlists: Positions
+    pool: Candidates,
+    askers: Askers,
+    rows: Positions,
+    requests: Positions,
+    rules: Rules,
+    shortlists: Positions,
+    space: Workspace,
 ) -> Scores:
     """Measures × askers × slots: each walk, profile and vector. A shortlist of `NOBODY` is first filled in place."""
-    size, walks = len(pool.preference), len(pool.walk_bounds) - 1
+    walks = len(pool.walk_bounds) - 1
     measures = np.zeros((walks + len(pool.profile_bounds) + len(pool.vector_bounds) - 2, *shortlists.shape), np.float32)
-    pool = pool._replace(liveliest=pool.liveliest[rules.allowed[pool.liveliest]])
-    arrivals = np.zeros((size, walks), np.float32)
-    _walk(pool, askers.out, rows, requests, rules, Totals.over(size), arrivals, shortlists, measures)
+    if np.count_nonzero(rules.allowed) < len(rules.allowed) / 2:  # else few are passed over
+        pool = pool._replace(liveliest=pool.liveliest[rules.allowed[pool.liveliest]])
+    _walk(pool, askers.out, rows, requests, rules, *space, shortlists, measures)
     _compare(pool, askers, rows, shortlists, measures[walks:])
     return measures
 

@@ -30,6 +30,9 @@ CONTACTS_STUDIED = 300_000
 # Windows overlap, so more cuts than this repeat the same meetings, and each counts for less.
 DISTINCT_CUTS = 4
 
+# Each cut that is being studied holds evidence of its own, about 300 bytes a message.
+MESSAGES_AT_ONCE = 8_000_000
+
 PEOPLE_PER_CUT = 2000
 PEOPLE_FOR_SCALE = 300
 SLOTS_KEPT = 48
@@ -52,9 +55,10 @@ def study(
     history, dated = snapshot, bool(windows)
     if not dated:
         history, windows = with_some_held_back(snapshot), [(0.0, np.inf)]
-    with threadpool_limits(1), ThreadPoolExecutor(THREADS) as pool:
-        now = pool.submit(Evidence.of, snapshot, reading, dated=dated)
+    at_once = int(np.clip(MESSAGES_AT_ONCE // (snapshot.network.messages.height + snapshot.size), 1, THREADS))
+    with threadpool_limits(1), ThreadPoolExecutor(at_once) as pool:
         found = pool.map(lambda window: lesson_at(history, reading, window, length, dated=dated), windows)
+        now = pool.submit(Evidence.of, snapshot, reading, dated=dated)  # last, as it alone stays in memory
         lessons = [lesson for lesson in progress(found, "Learning from the past", len(windows)) if lesson]
         return now.result(), lessons
 
