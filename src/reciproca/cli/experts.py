@@ -1,17 +1,29 @@
 """`route` and `expertise`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli.options import DbOption, Format, FormatOption, SettingsOption, assignments, opened
-from reciproca.cli.output import say, show
+from reciproca.cli.options import (
+    DbOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    OverwriteOption,
+    SchedulerOption,
+    SettingsOption,
+    assignments,
+    opened,
+)
+from reciproca.cli.output import say, show, show_batches
 from reciproca.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from reciproca.community.batches import Batches
     from reciproca.community.experts import RoutingOptions
 
 commands = typer.Typer()
@@ -53,6 +65,9 @@ def route(
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024 in FILE.")
     ] = None,
+    output: OutputOption = None,
+    overwrite: OverwriteOption = False,
+    scheduler: SchedulerOption = None,
     db: DbOption = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
@@ -63,6 +78,8 @@ def route(
         raise InputError("--tags, --asker and --time describe a TEXT. A file gives them as columns.")
     if since and not new:
         raise InputError("--since goes with --new.")
+    if output and questions is None:
+        raise InputError("--output goes with --questions.")
     options: RoutingOptions = {
         "model": model,
         "settings": assignments(settings),
@@ -71,19 +88,34 @@ def route(
         "members_only": members_only,
         "link": link,
         "notify": say,
+        "scheduler": scheduler,
     }
+    print_rows = partial(_show_experts, style=style, first_columns=["rank"] if text else ["question_id", "rank"])
+    held: list[pl.DataFrame] = []
     with opened(db) as community:
         if text is not None:
-            rows = community.route(text, k, tags=tags, asker=asker, time=time, site=site, **options)
-        elif questions is not None:
-            rows = community.route_questions(questions, k, site=site, encoding=encoding, day_first=day_first, **options)
+            held.append(community.route(text, k, tags=tags, asker=asker, time=time, site=site, **options))
+        elif questions is None:
+            held.append(community.route_stored(*ids or (), k=k, since=since, site=site, **options))
         else:
-            rows = community.route_stored(*ids or (), k=k, since=since, site=site, **options)
-    _show_experts(rows, style, ["rank"] if text is not None else ["question_id", "rank"])
-    if new and rows.is_empty():
+            # Printed rows cannot be taken back, so invitations wait until they are recorded.
+            target = output or (held.extend if record else print_rows)
+            count = community.write_routes(
+                target, questions, k, overwrite=overwrite, site=site, encoding=encoding, day_first=day_first, **options
+            )
+    if held:
+        print_rows(held)
+        count = sum(map(len, held))
+    _report(count, new, record, output)
+
+
+def _report(count: int, new: bool, record: bool, output: Path | None) -> None:
+    if output:
+        say(f"Wrote {count:,} rows to {output}.")
+    if new and not count:
         say("Nothing was routed.")
     elif record:
-        say(f"Recorded {rows.height:,} invitations.")
+        say(f"Recorded {count:,} invitations.")
 
 
 @commands.command()
@@ -108,13 +140,12 @@ def expertise(
         else:
             chosen = assignments(settings)
             rows = community.expertise_on(who, on, tags=tag, model=model, settings=chosen, site=site, link=link)
-            _show_experts(rows, style, ["rank", "of"])
+            _show_experts([rows], style, ["rank", "of"])
 
 
-def _show_experts(rows: "pl.DataFrame", style: Format, first_columns: list[str]) -> None:
+def _show_experts(batches: "Batches", style: Format, first_columns: list[str]) -> None:
     import polars as pl
 
-    if style is Format.TABLE:
-        best = pl.concat_str(pl.col("evidence", "links").list.first(), separator=" ", ignore_nulls=True)
-        rows = rows.with_columns(closest=best.str.strip_chars())
-    show(rows, style, [*first_columns, "expert", "user_id", "score", "reason", "closest"])
+    best = pl.concat_str(pl.col("evidence", "links").list.first(), separator=" ", ignore_nulls=True).str.strip_chars()
+    columns = [*first_columns, "expert", "user_id", "score", "reason"]
+    show_batches(batches, style, lambda rows: rows.select(columns, closest=best))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -31,6 +32,13 @@ DbOption = Annotated[
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print rows.")]
 SettingsOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Repeatable.")
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", metavar="FILE.parquet", help="Write the rows there instead of printing them.")
+]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Score on this Dask cluster, such as tcp://HOST:8786.")
 ]
 
 

@@ -2,12 +2,23 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli.options import DbOption, Format, FormatOption, SettingsOption, assignments, opened
-from reciproca.cli.output import printable, say, show
+from reciproca.cli.options import (
+    DbOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    OverwriteOption,
+    SchedulerOption,
+    SettingsOption,
+    assignments,
+    opened,
+)
+from reciproca.cli.output import printable, say, show, show_batches
 from reciproca.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,14 +49,17 @@ def recommend(
     institution: Annotated[str | None, typer.Option(metavar="NAME", help="Suggest people from there only.")] = None,
     active_since: Annotated[str | None, typer.Option(metavar="DATE", help="Suggest people active since then.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="WORDS", help="Suggest people who wrote on this.")] = None,
+    output: OutputOption = None,
+    overwrite: OverwriteOption = False,
+    scheduler: SchedulerOption = None,
     db: DbOption = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Suggest peers for one person, for everyone, or for a text."""
     if [who is not None, everyone, about is not None].count(True) != 1:
         raise InputError('Say whose peers to find, in one way: a name or id, --all, or --about "TEXT".')
-    if (spread or for_members) and not everyone:
-        raise InputError("--spread and --for-members go with --all.")
+    if (spread or for_members or output or scheduler is not None) and not everyone:
+        raise InputError("--spread, --for-members, --output and --scheduler go with --all.")
     if why is not None and (who is None or (model or "learned").lower() != "learned"):
         raise InputError("--why explains the default model's list for one person: recommend WHO --why PEER.")
     filters: PeerFilters = {
@@ -64,8 +78,24 @@ def recommend(
         elif about is not None:
             show_peers(community.recommend_about(about, k, model, values, **filters), style)
         else:
-            rows = community.recommend_all(k, model, values, spread=spread, for_members=for_members, **filters)
-            show(rows, style, [name for name in rows.columns if not name.endswith("_id")])
+            target = output or partial(show_batches, style=style, for_table=_without_ids)
+            count = community.write_recommendations(
+                target,
+                k,
+                model,
+                values,
+                overwrite=overwrite,
+                spread=spread,
+                for_members=for_members,
+                scheduler=scheduler,
+                **filters,
+            )
+            if output:
+                say(f"Wrote {count:,} rows to {output}.")
+
+
+def _without_ids(rows: "pl.DataFrame") -> "pl.DataFrame":
+    return rows.drop("researcher_id", "peer_id")
 
 
 def show_peers(rows: "pl.DataFrame", style: Format) -> None:

@@ -1,11 +1,13 @@
 """Experts as rows for people to read: names, the site's own ids, reasons and links."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from reciproca.community.batches import ROWS_PER_BATCH
 from reciproca.community.sites import Site
 from reciproca.engine.arrays import Positions
 from reciproca.engine.snapshot import Snapshot
@@ -13,7 +15,8 @@ from reciproca.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from reciproca.engine.eligibility import Ranking
-    from reciproca.engine.experts.contract import ExpertModel
+    from reciproca.engine.experts.contract import Evidence, ExpertModel
+    from reciproca.engine.experts.ranking import ExpertCrew
 
 _HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*\.(com|net|org|edu)")
 _FIELD = re.compile(r"\{(answer|question)\}")
@@ -29,8 +32,28 @@ def link_pattern(place: Site, given: str | None) -> str:
     return given
 
 
+def expert_batches(
+    place: Site, crew: "ExpertCrew", questions: pl.DataFrame, ranking: "Ranking", link: str
+) -> Iterator[pl.DataFrame]:
+    from reciproca.engine.eligibility import Ranking
+    from reciproca.engine.experts.ranking import evidence_by
+
+    start, found = 0, []
+    for span, why in evidence_by(crew, questions, ranking.people):
+        found.append(why)
+        if span.stop == questions.height or ranking.people[start : span.stop].size >= ROWS_PER_BATCH:
+            lists = Ranking(ranking.people[start : span.stop], ranking.scores[start : span.stop])
+            yield expert_rows(place, crew.model, questions[start : span.stop], lists, found, link)
+            start, found = span.stop, []
+
+
 def expert_rows(
-    place: Site, model: "ExpertModel[Any]", questions: pl.DataFrame, ranking: "Ranking", link: str
+    place: Site,
+    model: "ExpertModel[Any]",
+    questions: pl.DataFrame,
+    ranking: "Ranking",
+    evidence: "list[Evidence | None]",
+    link: str,
 ) -> pl.DataFrame:
     request, slot = np.nonzero(ranking.people >= 0)
     people, names = ranking.people[request, slot], place.view.snapshot.people
@@ -45,8 +68,7 @@ def expert_rows(
             "question": questions["title"].gather(request),
         }
     )
-    blocks = model.in_batches(lambda r: model.evidence(questions[r], ranking.people[r]), questions.height)
-    found = [block for block in blocks if block is not None] if rows.height else []
+    found = [why for why in evidence if why is not None]
     if not found:
         return rows.with_columns(reason=pl.lit(None, pl.String), evidence=_NO_TEXTS, links=_NO_TEXTS)
     answers, papers = np.concatenate([why.answers for why in found]), np.concatenate([why.papers for why in found])

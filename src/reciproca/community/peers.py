@@ -1,14 +1,15 @@
 """Peer recommendations."""
 
 import datetime
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
-from reciproca.community.database import Database, Derived, View
+from reciproca.community.batches import Batches, Target, cluster_at, in_batches, reader_for, sorted_by
+from reciproca.community.database import Database, View
 from reciproca.community.lookup import find_person
 from reciproca.errors import InputError
 
@@ -81,18 +82,55 @@ class Peers(Database):
         *,
         spread: bool = False,
         for_members: bool = False,
+        scheduler: str | None = None,
         **filters: Unpack[PeerFilters],
     ) -> pl.DataFrame:
-        """Peers for everyone who has not opted out. With `spread`, nobody is on too many lists."""
-        view = self._view()
+        """Peers for everyone who has not opted out. With `spread`, nobody is on too many lists.
+
+        `scheduler` is the address of a Dask scheduler, whose workers then do the scoring.
+        """
+        held: list[pl.DataFrame] = []
+        self.write_recommendations(
+            held.extend, k, model, settings, spread=spread, for_members=for_members, scheduler=scheduler, **filters
+        )
+        return pl.concat(held)
+
+    def write_recommendations(
+        self,
+        target: Target,
+        k: int = 10,
+        model: str | None = None,
+        settings: SettingValues = None,
+        *,
+        overwrite: bool = False,
+        spread: bool = False,
+        for_members: bool = False,
+        scheduler: str | None = None,
+        **filters: Unpack[PeerFilters],
+    ) -> int:
+        """The rows of `recommend_all`, to a Parquet file or to a function that reads batches. Returns their number."""
+        from reciproca.engine.crew import Crew
+        from reciproca.engine.peers.batches import suggestions
+        from reciproca.engine.peers.spread import spread_lists
+
+        view, heights = self._view(), []
         served = ~pl.col("opted_out") & (pl.col("member").fill_null(False) | (not for_members))
         people = view.snapshot.people.select(served).to_series().arg_true().to_numpy()
-        k, rules, fitted = checked_length(k), current_rules(view, filters), self._peer_model(view, model, settings)
-        if not spread:
-            return _named(view, fitted.suggest(people, k, rules, self._progress))
-        from reciproca.engine.peers.spread import spread as spread_lists
+        k, rules = checked_length(k), current_rules(view, filters)
 
-        return _named(view, spread_lists(fitted, people, k, rules, self._progress))
+        def counted(rows: pl.DataFrame) -> pl.DataFrame:
+            heights.append(rows.height)
+            return _named(view, rows)
+
+        with reader_for(target, overwrite) as read, cluster_at(scheduler) as cluster:
+            crew = Crew(self._peer_model(view, model, settings), rules, self._progress)
+            crew = cluster.relieving(crew, view.settled, view.snapshot) if cluster else crew
+            if spread:
+                parts: Batches = sorted_by("person", spread_lists(crew, people, k), rows_each=k)
+            else:
+                parts = suggestions(crew, people, k, "Ranking")
+            read(map(counted, in_batches(parts)))
+        return sum(heights)
 
     def recommend_about(
         self,
@@ -150,18 +188,7 @@ class Peers(Database):
         fitted = view.fitted(kind, kind.parse_settings(settings), self._progress)
         if view.snapshot is view.settled:
             return fitted
-        return _current(view, f"{kind.name}-{fitted.settings}", lambda: fitted.updated(view.snapshot))
-
-
-def _current(view: View, name: str, make: Callable[[], Derived]) -> Derived:
-    """Something made from the view's snapshot, and kept until the next live event."""
-    latest: dict[int, Derived] = view.derived(f"current {name}", dict)
-    made = latest.get(view.head.revision)
-    if made is None:
-        made = make()
-        latest.clear()
-        latest[view.head.revision] = made
-    return made
+        return view.current(f"{kind.name}-{fitted.settings}", lambda: fitted.updated(view.snapshot))
 
 
 def _asker(view: View, who: str | int) -> int:
@@ -203,7 +230,7 @@ def current_rules(view: View, given: PeerFilters) -> "Rules":
     filters = _filters(given)
     # Only the rules about pairs take time to build, and of those there are just two kinds.
     about_pairs = Filters(other_institutions=filters.other_institutions)
-    rules = _current(view, str(about_pairs), lambda: peer_rules(view.snapshot, about_pairs, view.settled))
+    rules = view.current(str(about_pairs), lambda: peer_rules(view.snapshot, about_pairs, view.settled))
     return rules if filters == about_pairs else rules._replace(allowed=rules.allowed & passing(view.snapshot, filters))
 
 

@@ -43,6 +43,11 @@ class Site:
     def own(self, snapshot: Snapshot) -> Snapshot:
         return snapshot if self.is_alone else snapshot.on_site(self.name)
 
+    def snapshots(self) -> tuple[Snapshot, Snapshot]:
+        """The site at the last import, and now. Without live events, they are one object."""
+        settled = self.own(self.view.settled)
+        return settled, settled if self.view.snapshot is self.view.settled else self.own(self.view.snapshot)
+
     def model(self, name: str | None, settings: SettingValues, progress: Progress) -> "ExpertModel[Any]":
         """Fitted at the last import, with the live events since then laid over it."""
         from reciproca.community.embeddings import kept_embeddings

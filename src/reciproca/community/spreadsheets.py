@@ -19,14 +19,15 @@ def as_text(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.selectors.list().cast(pl.List(pl.String)).list.join("; "))
 
 
-def write_csv(rows: pl.DataFrame, target: Path | IO[bytes]) -> None:
+def write_csv(rows: pl.DataFrame, target: Path | IO[bytes], *, header: bool = True) -> None:
     """Text that looks like a formula gets a leading apostrophe, which `import` takes off again."""
     rows = as_text(rows)
     for name in rows.select(pl.selectors.string()).columns:
         risky = rows[name].str.head(1).is_in(_FORMULA_STARTS)
         if risky.any():
             rows = rows.with_columns(pl.when(risky).then("'" + pl.col(name)).otherwise(name).alias(name))
-    rows.rename(lambda name: f"'{name}" if name[:1] in _FORMULA_STARTS else name).write_csv(target)
+    rows = rows.rename(lambda name: f"'{name}" if name[:1] in _FORMULA_STARTS else name)
+    rows.write_csv(target, include_header=header)
 
 
 def write_xlsx(sheets: Mapping[str, pl.DataFrame], target: IO[bytes]) -> None:

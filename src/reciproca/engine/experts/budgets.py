@@ -1,18 +1,15 @@
 """Share a batch of questions out, so that nobody is asked more than their weekly budget."""
 
 import heapq
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reciproca.engine.arrays import Array, Positions
-from reciproca.engine.eligibility import NOBODY, Ranking, Rules
-from reciproca.engine.experts.contract import ExpertModel
-from reciproca.engine.experts.ranking import rank
+from reciproca.engine.eligibility import NOBODY, Ranking
+from reciproca.engine.experts.ranking import ExpertCrew, ranked_by
 from reciproca.engine.kernels import kernel
 from reciproca.engine.snapshot import Snapshot
-from reciproca.progress import Progress, silent
 
 WEEK = 7 * 86_400
 MOST_RESERVES = 500
@@ -24,14 +21,12 @@ def budgets_left(snapshot: Snapshot, now: float, default: int) -> Array:
     return snapshot.people["capacity"].fill_null(default).to_numpy() - np.bincount(invited, minlength=snapshot.size)
 
 
-def spread(
-    model: ExpertModel[Any], questions: pl.DataFrame, rules: Rules, k: int, budgets: Array, progress: Progress = silent
-) -> Ranking:
+def spread(crew: ExpertCrew, questions: pl.DataFrame, k: int, budgets: Array) -> Ranking:
     """Every question gets a first expert before any gets a second. A person goes where their score is highest."""
     left, depth = budgets.copy(), k + min(k * max(questions.height - 1, 0), MOST_RESERVES)
 
     def available(requests: Positions) -> Ranking:
-        return rank(model, questions, rules._replace(allowed=rules.allowed & (left > 0)), depth, requests, progress)
+        return ranked_by(crew, questions, depth, requests, among=left > 0)
 
     everyone = np.arange(questions.height, dtype=np.int32)
     lists, dealt, cursors = available(everyone), Ranking.empty(questions.height, k), np.zeros_like(everyone)

@@ -1,15 +1,20 @@
 """From any model's scores to lists of people who may be asked."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Positions, incidence
+from reciproca.engine.arrays import Array, Mask, Positions, incidence
+from reciproca.engine.crew import Crew
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, best_of
-from reciproca.engine.experts.contract import ExpertModel
+from reciproca.engine.experts.contract import Evidence, ExpertModel
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress, silent
+
+ExpertCrew = Crew[ExpertModel[Any]]
 
 
 def asking_rules(
@@ -37,27 +42,53 @@ def asking_rules(
 
 
 def rank(
-    model: ExpertModel[Any],
-    questions: pl.DataFrame,
-    rules: Rules,
-    k: int,
-    requests: Positions | None = None,
-    progress: Progress = silent,
+    model: ExpertModel[Any], questions: pl.DataFrame, rules: Rules, k: int, progress: Progress = silent
 ) -> Ranking:
-    """The k best eligible people for each question, or only for the rows in `requests`, with the model's scores."""
+    """The k best eligible people for each question, with the model's scores."""
+    return ranked_by(Crew(model, rules, progress), questions, k)
+
+
+def ranked_by(
+    crew: ExpertCrew, questions: pl.DataFrame, k: int, requests: Positions | None = None, among: Mask | None = None
+) -> Ranking:
+    """The same, by any crew, and perhaps only for the rows in `requests`."""
     chosen = np.arange(questions.height, dtype=np.int32) if requests is None else requests
-    if not (len(chosen) and len(model.candidates)):
-        return Ranking.empty(len(chosen), k)
+    ranking = Ranking.empty(len(chosen), k)
+    if len(chosen) and len(crew.model.candidates):
+        asked, spans = questions if requests is None else questions[chosen], spans_for(crew.model, len(chosen))
+        parts = crew.map(partial(_ranked, k), [(asked[span], chosen[span]) for span in spans], "Routing", among)
+        for part, span in zip(parts, spans, strict=True):
+            ranking.people[span], ranking.scores[span] = part
+    return ranking
 
-    def ranked(block: Array) -> Ranking:
-        scores = model.score(questions[chosen[block]])
-        lowest = scores.min(axis=1, keepdims=True, initial=1, where=np.isfinite(scores))
-        positive = scores if (lowest > 0).all() else np.where(lowest > 0, scores, scores - lowest + np.float32(1e-30))
-        people = best_of(rules, chosen[block], model.candidates, positive, k).people
-        found = np.take_along_axis(scores, np.searchsorted(model.candidates, people), axis=1)
-        return Ranking(people, np.where(people == NOBODY, 0, found).astype(np.float32))
 
-    return Ranking.stacked(list(model.in_batches(ranked, len(chosen), "Routing", progress)))
+def evidence_by(
+    crew: ExpertCrew, questions: pl.DataFrame, people: Positions
+) -> Iterator[tuple[slice, Evidence | None]]:
+    """Runs of questions, each with the reasons for its `people`."""
+    spans = spans_for(crew.model, questions.height)
+    found = crew.map(_evidence, [(questions[span], people[span]) for span in spans], "Finding reasons")
+    return zip(spans, found, strict=True)
+
+
+def spans_for(model: ExpertModel[Any], count: int) -> list[slice]:
+    """The model's own batches, as slices."""
+    return list(model.in_batches(lambda rows: slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0), count))
+
+
+def _ranked(k: int, model: ExpertModel[Any], rules: Rules, block: tuple[pl.DataFrame, Positions]) -> Ranking:
+    questions, requests = block
+    scores = model.score(questions)
+    lowest = scores.min(axis=1, keepdims=True, initial=1, where=np.isfinite(scores))
+    positive = scores if (lowest > 0).all() else np.where(lowest > 0, scores, scores - lowest + np.float32(1e-30))
+    people = best_of(rules, requests, model.candidates, positive, k).people
+    found = np.take_along_axis(scores, np.searchsorted(model.candidates, people), axis=1)
+    return Ranking(people, np.where(people == NOBODY, 0, found).astype(np.float32))
+
+
+def _evidence(model: ExpertModel[Any], rules: Rules, block: tuple[pl.DataFrame, Positions]) -> Evidence | None:
+    questions, people = block
+    return model.evidence(questions, people) if (people != NOBODY).any() else None
 
 
 def places_in(ordered: Array, wanted: Array) -> Positions:
