@@ -60,6 +60,7 @@ class LocalDask:
         code = f"import sys\n{prelude}\nfrom distributed.cli.dask_{program} import main\nmain()"
         unset = ("RECIPROCA_", "NEO4J_", "PYTHONDONTWRITEBYTECODE")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
+        environment["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "10s"  # how long a dead worker is tried
         with (self.folder / "log").open("a") as log:
             command = [sys.executable, "-c", code, *LOOPBACK, *options]
             return subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)

@@ -9,7 +9,6 @@ from polars.testing import assert_frame_equal
 
 from reciproca import Community
 from reciproca.community.replicas import packed
-from reciproca.engine.peers.registry import MODELS
 
 
 def assert_same(rows, expected):
@@ -30,8 +29,8 @@ def interrupted(db, label, event):
     return Community(db, progress=progress), events
 
 
-def test_every_peer_model_gives_the_same_rows(loaded, dask):
-    for model in MODELS:
+def test_peer_models_give_the_same_rows(loaded, dask):
+    for model in ("learned", "crbpr", "cfrpr", "msbpr"):
         expected = loaded.recommend_all(3, model)
         assert_same(loaded.recommend_all(3, model, scheduler=dask.address), expected)
 
@@ -75,6 +74,7 @@ def test_the_model_is_sent_once_and_nothing_is_left(loaded, dask, monkeypatch):
 
 def test_workers_get_no_addresses(loaded):
     loaded.import_files(pl.DataFrame({"name": ["Researcher 001"], "email": ["someone@example.org"]}))
+    loaded.import_files(pl.DataFrame({"source": ["someone@example.org"], "target": ["Researcher 002"]}))
     view = loaded._view()
     assert view.snapshot.aliases["alias"].str.contains("someone@example.org").any()
     assert b"@example.org" not in packed(

@@ -158,7 +158,8 @@ class _ClusterCrew(Crew[Scoring]):
             try:
                 return task.future.result(patience)
             except TimeoutError:
-                patience *= 2  # a large result may need longer just to arrive
+                if task.future.status == "finished":
+                    patience *= 2  # a large result may need longer just to arrive
             except (CancelledError, KilledWorker):
                 if self._replicas.get(task.worker) is task.replica:
                     del self._replicas[task.worker]
