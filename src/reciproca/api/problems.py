@@ -6,6 +6,7 @@ from flask import Flask, Response, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from reciproca.community.posting import OverBudgetError
 from reciproca.errors import InputError, NotFoundError, ReciprocaError
 
 MEDIA_TYPE = "application/problem+json"
@@ -45,7 +46,8 @@ def report_errors(app: Flask) -> None:
 
     @app.errorhandler(InputError)
     def unusable(error: InputError) -> Response:
-        return problem(404 if isinstance(error, NotFoundError) else 422, str(error))
+        status = 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, OverBudgetError) else 422
+        return problem(status, str(error))
 
     @app.errorhandler(ReciprocaError)
     def unavailable(error: ReciprocaError) -> Response:

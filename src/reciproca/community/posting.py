@@ -8,7 +8,10 @@ import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, Database
 from reciproca.community.sites import Site
+from reciproca.community.turns import own_turn
 from reciproca.errors import InputError, NotFoundError
+from reciproca.graph_schema.facts import TABLES
+from reciproca.graph_schema.store import Change
 from reciproca.loaders.posts import REACTION_KINDS, on_site, tag_list
 
 if TYPE_CHECKING:
@@ -21,6 +24,10 @@ LONGEST_TEXT = 300_000
 
 # A reaction without a time of its own is dated to this step, so that a retried report is not a second one.
 RETRY_SECONDS = 60
+
+
+class OverBudgetError(InputError):
+    """Someone has been invited as often as they may be this week."""
 
 
 class Posting(Database):
@@ -93,17 +100,30 @@ class Posting(Database):
             self._record_posts(place, reactions=event)
 
     def add_invitations(
-        self, question: Id, experts: Iterable[Id], *, time: "Time" = None, site: str | None = None
+        self,
+        question: Id,
+        experts: Iterable[Id],
+        *,
+        time: "Time" = None,
+        budget: int | None = None,
+        site: str | None = None,
     ) -> None:
-        """Store that these people were asked. It counts toward their budgets, and they are not asked it again."""
+        """Store that these people were asked. It counts toward their budgets, and they are not asked it again.
+
+        With `budget`, as routing takes it, nothing is stored if any of them has none left.
+        """
         from reciproca.loaders.asked import seconds
 
-        place = Site.of(self._view(), site)
-        invited = place.view.snapshot.invitations.filter(question=_question_row(place, question))["person"]
-        people = {place.person(who) for who in ([experts] if isinstance(experts, Id) else experts)}
-        ids = place.view.snapshot.people["id"].gather(sorted(people - set(invited))).to_frame("person")
-        moment = pl.lit(seconds(time), pl.Float64).fill_null(wall_clock())
-        self._record_posts(place, invitations=ids.with_columns(question=pl.lit(_ids(question).item()), time=moment))
+        given, named = seconds(time), [experts] if isinstance(experts, Id) else experts
+        with own_turn(self._address, self._store()):  # or two could spend the last of someone's budget
+            place, moment = Site.of(self._view(), site), wall_clock() if given is None else given
+            snapshot = place.view.snapshot
+            invited = snapshot.invitations.filter(question=_question_row(place, question))["person"]
+            people = sorted({place.person(who) for who in named} - set(invited))
+            if budget is not None:
+                _check_budgets(place, people, moment, budget)
+            ids = snapshot.people["id"].gather(people).to_frame("person")
+            self._record_posts(place, invitations=ids.with_columns(question=pl.lit(_ids(question).item()), time=moment))
 
     def _store_post(self, place: Site, table: str, row: pl.DataFrame, stored: pl.DataFrame) -> None:
         person = place.people(row["person"])
@@ -132,7 +152,8 @@ class Posting(Database):
         """A new person changes every row number, so they take a batch of their own."""
         site = pl.when(pl.col("person").str.starts_with(f"{place.name}:")).then(pl.lit(place.name))
         profile = references.to_frame("person").with_columns(site=site, time=wall_clock(), source=pl.lit(LIVE_SOURCE))
-        self._store().append([{"people": self._screened("people", profile.with_columns(name=pl.lit(None, pl.String)))}])
+        profile = self._screened("people", profile.with_columns(name=pl.lit(None, pl.String)))
+        self._store().commit([Change(TABLES["people"], TABLES["people"].encode(profile))])
         self._settle()
 
     def _screened(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
@@ -157,6 +178,16 @@ def typed_question(
         person=pl.lit(None, pl.String) if asker is None else place.references(_users([asker])),
         time=pl.lit(seconds(time), pl.Float64),
     )
+
+
+def _check_budgets(place: Site, people: list[int], moment: float, budget: int) -> None:
+    from reciproca.engine.experts.budgets import WEEK, budgets_left
+
+    now, snapshot = wall_clock(), place.view.snapshot
+    left = budgets_left(snapshot, now, budget)
+    if moment > now - WEEK and (spent := [person for person in people if left[person] <= 0]):
+        ids = ", ".join(snapshot.people["id"].gather(spent))
+        raise OverBudgetError(f"No budget is left this week for {ids}, so nothing was stored. Route it again.")
 
 
 def _checked(text: str | None) -> str | None:

@@ -16,7 +16,10 @@ from reciproca.api.service import community
 
 Key = Name | Annotated[int, Field(ge=-(2**53), le=2**53)]
 Time = Annotated[float, Field(ge=0, le=2**33)] | Name | None
+Budget = Annotated[int, Field(ge=0, le=10**6)]
 Tags = Annotated[list[Name], Field(max_length=100)]
+
+DEFAULT_BUDGET = 5
 
 routes = Routes("Questions")
 
@@ -30,7 +33,7 @@ class Routing(OnSite):
     k: Length = 5
     model: Name | None = None
     """For the operator."""
-    budget: int = Field(5, ge=0, le=10**6)
+    budget: Budget = DEFAULT_BUDGET
     """Questions a week for someone without a capacity of their own. For the operator."""
     members_only: bool = False
 
@@ -91,6 +94,8 @@ class Reaction(OnSite):
 class Invitations(OnSite):
     experts: list[Key] = Field(min_length=1, max_length=LONGEST_LIST)
     time: Time = None
+    budget: Budget | None = DEFAULT_BUDGET
+    """As it was for routing. Null stores them whatever is left, for people who have been asked already."""
 
 
 @routes.on("POST", "/experts", Role.MEMBER)
@@ -120,7 +125,7 @@ def route_stored(path: ById, query: Routing) -> Experts:
 
 @routes.on("POST", "/questions/<id>/invitations", Role.OPERATOR)
 def store_invitations(path: ById, body: Invitations) -> None:
-    """Record who was asked. It counts toward their weekly budgets."""
+    """Record whom you will ask. It spends their weekly budgets, and is refused whole, with 409, if one is spent."""
     community().add_invitations(path.id, **body.model_dump())
 
 
