@@ -2,9 +2,12 @@
 
 import secrets
 import shutil
+import sqlite3
 import tempfile
-import time
+import threading
+import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from werkzeug.datastructures import FileStorage
@@ -12,46 +15,67 @@ from werkzeug.datastructures import FileStorage
 from reciproca.errors import InputError, NotFoundError
 
 KEPT_SECONDS = 3 * 3600
+PREFIX = "reciproca-uploads-"
 
 
 class Uploads:
+    """A server that is killed cannot delete its folder, so the next one to start does."""
+
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="reciproca-uploads-")
-        self._kept: dict[str, tuple[float, list[Path]]] = {}
+        for files in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/files"):
+            with suppress(sqlite3.Error):  # its server is running, or is another user's
+                _claimed(files.parent).close()
+                shutil.rmtree(files.parent, ignore_errors=True)
+        self._folder = tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True)
+        Path(self._folder.name, "lock").touch()
+        weakref.finalize(self, _claimed(Path(self._folder.name)).close)
+        self._files = Path(self._folder.name, "files")
+        self._files.mkdir()
+        self._kept: dict[str, list[Path]] = {}
 
     def add(self, files: Sequence[FileStorage]) -> str:
         """Each file keeps its name, which labels what is imported from it."""
-        self._drop_expired()
         id = secrets.token_hex(8)
-        paths = [Path(self._folder.name, id, str(place), _name(file)) for place, file in enumerate(files)]
+        paths = [self._files / id / str(place) / _name(file) for place, file in enumerate(files)]
         for file, path in zip(files, paths, strict=True):
             try:
                 path.parent.mkdir(parents=True)
                 file.save(path)
             except (OSError, ValueError) as error:
-                shutil.rmtree(Path(self._folder.name, id), ignore_errors=True)
+                self._drop(id)
                 raise InputError(f"The file {path.name!r} cannot be kept: {error}.") from error
-        self._kept[id] = (time.monotonic(), paths)
+        self._kept[id] = paths
+        expiry = threading.Timer(KEPT_SECONDS, self._drop, [id])
+        expiry.daemon = True
+        expiry.start()
         return id
 
     def __getitem__(self, id: str) -> list[Path]:
-        self._drop_expired()
-        if (kept := self._kept.get(id)) is None:
+        if (paths := self._kept.get(id)) is None:
             raise NotFoundError(
                 f"There is no such upload. Each is kept for {KEPT_SECONDS // 3600} hours: send it again."
             )
-        return kept[1]
+        return paths
 
     def one(self, id: str) -> Path:
         if len(paths := self[id]) > 1:
             raise InputError(f"One table is needed here, and that upload has {len(paths)} files.")
         return paths[0]
 
-    def _drop_expired(self) -> None:
-        for id, (when, _) in list(self._kept.items()):
-            if time.monotonic() - when > KEPT_SECONDS:
-                self._kept.pop(id, None)
-                shutil.rmtree(Path(self._folder.name, id), ignore_errors=True)
+    def _drop(self, id: str) -> None:
+        self._kept.pop(id, None)
+        shutil.rmtree(self._files / id, ignore_errors=True)
+
+
+def _claimed(folder: Path) -> sqlite3.Connection:
+    """An empty SQLite file is a lock that works on every system, and dies with its process."""
+    lock = sqlite3.connect(f"{(folder / 'lock').as_uri()}?mode=rw", timeout=0, uri=True, check_same_thread=False)
+    try:
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.Error:
+        lock.close()
+        raise
+    return lock
 
 
 def _name(file: FileStorage) -> str:

@@ -34,17 +34,18 @@ class Worker:
 
     def __init__(self, address: str) -> None:
         self._address = address
-        self._turn = threading.Lock()
+        self._turn, self._starting = threading.Lock(), threading.Lock()
         self._process: BaseProcess | None = None
         self._is_closed = False
 
     def run(self, task: Callable[[Community], Any], report: Report = unreported) -> Any:
         """`task` and its result must be fit to be sent to another process."""
         with self._turn:
-            if self._is_closed:
-                raise StoreError("The server is stopping.")
-            if self._process is None or not self._process.is_alive():
-                self._start()
+            with self._starting:  # or `close` could miss a process that is just taking the place of a dead one
+                if self._is_closed:
+                    raise StoreError("The server is stopping.")
+                if self._process is None or not self._process.is_alive():
+                    self._start()
             try:
                 self._pipe.send(task)
                 while (message := self._pipe.recv())[0] == "progress":
@@ -58,9 +59,10 @@ class Worker:
 
     def close(self) -> None:
         """Whatever it is writing is undone, since a batch is stored whole or not at all."""
-        self._is_closed = True
-        if (process := self._process) is not None:
-            process.terminate()
+        with self._starting:
+            self._is_closed, process = True, self._process
+        if process is not None:
+            process.kill()
             process.join()
 
     def _start(self) -> None:
@@ -74,6 +76,7 @@ class Worker:
 
 def _work(address: str, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then stops its workers
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     with Community(address, progress=partial(_reported, pipe)) as community, suppress(EOFError, BrokenPipeError):
@@ -88,6 +91,13 @@ def _work(address: str, pipe: Connection) -> None:
                 pipe.send(("failed", error if not hasattr(error, "choices") else InputError(str(error))))
             except Exception:
                 pipe.send(("failed", RuntimeError(traceback.format_exc())))
+
+
+def _end_with_the_server() -> None:
+    """A server that is killed cannot stop its workers."""
+    if (server := multiprocessing.parent_process()) is not None:
+        server.join()
+        os._exit(1)
 
 
 def _reported(pipe: Connection, steps: Iterable[Step], label: str, total: int | None = None) -> Iterator[Step]:
