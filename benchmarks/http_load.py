@@ -103,7 +103,9 @@ async def refit(port, patience):
 
 
 async def run(port, tokens, rate, seconds, patience):
-    written = []
+    written, connection = [], await Connection().open(port)
+    while json.loads((await connection.call("GET", "/stats"))[1])["refitting"]:  # everyone's list is still being made
+        await asyncio.sleep(1)
     await measure("as fast as possible", port, tokens, 0, lambda spent: spent > seconds / 2)
     await measure("at rest", port, tokens, rate, lambda spent: spent > seconds / 2)
     await measure("with writes", port, tokens, rate, lambda spent: spent > seconds, written)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
@@ -62,6 +63,7 @@ def create_app(
     app.extensions["reciproca"] = Service(community, token, url, allow_cypher, rates or Rates())
     app.before_request(_before)
     app.after_request(_after)
+    app.teardown_request(_at_the_end)
     problems.report_errors(app)
     app.register_blueprint(pages.pages)
     for module in (sessions, researchers, contacts, questions, data, exploring, matching, jobs):
@@ -83,11 +85,17 @@ def check_settings(token: str, url: str | None) -> None:
 
 def _before() -> None:
     g.started = time.perf_counter()
+    if request.method in access.READING_METHODS:
+        g.setdefault("held", ExitStack()).enter_context(community().at_one_moment())
     access.admit()
     if request.endpoint == "data.upload":
         request.max_content_length = LARGEST_UPLOAD
     elif request.endpoint and request.content_length:
         _check_json()
+
+
+def _at_the_end(error: BaseException | None) -> None:
+    g.pop("held", ExitStack()).close()
 
 
 def _check_json() -> None:

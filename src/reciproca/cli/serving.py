@@ -1,9 +1,11 @@
 """`serve`, and `links`."""
 
+import faulthandler
 import os
 import secrets
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
@@ -17,6 +19,7 @@ DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 EVERY_INTERFACE = ("0.0.0.0", "::")
 THREADS_KEPT_FOR_READERS = 8  # more only compete for the GIL
 MOST_CONNECTIONS = 900
+SECONDS_TO_STOP = 10
 
 commands = typer.Typer()
 links = typer.Typer(help="Issue and revoke members' personal links.", no_args_is_help=True)
@@ -65,7 +68,7 @@ def run_server(
     from reciproca.api.app import check_settings, create_app
     from reciproca.api.channel import PatientChannel
     from reciproca.api.limits import LARGEST_BODY, LARGEST_UPLOAD, MOST_WAITING
-    from reciproca.community.membership import sign_in_link
+    from reciproca.community.links import sign_in_link
     from reciproca.community.served import ServedCommunity
 
     chosen = os.environ.get("RECIPROCA_TOKEN", "").strip()
@@ -79,10 +82,10 @@ def run_server(
     url = url or f"http://{name}:{listener.getsockname()[1]}"
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-    with listener:
+    with listener, _until_stopped():
         with progress_bars() as progress:
             community = ServedCommunity(db, progress=progress, **options)
-        with community, suppress(KeyboardInterrupt):
+        with community:
             server = waitress.create_server(
                 create_app(community, token, url=url, allow_cypher=allow_cypher),
                 sockets=[listener],
@@ -100,8 +103,27 @@ def run_server(
                 link = sign_in_link(url, community.issue_links(guest)["token"][0])
                 say(f"Sign in as {guest} with {link}")
                 _open_in_browser(link)
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
             server.run()
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """SIGTERM is taken like Ctrl+C. If the server is not gone soon after either, it says where it is stuck, and exits.
+
+    That loses nothing: a write is stored whole or not at all, and workers end with their server.
+    """
+
+    def stop(*_: object) -> None:
+        faulthandler.dump_traceback_later(SECONDS_TO_STOP, exit=True)
+        raise KeyboardInterrupt
+
+    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def _open_in_browser(link: str) -> None:
@@ -124,7 +146,7 @@ def issue(
     """Print a new link for each person, which replaces their earlier one. It cannot be shown again."""
     import polars as pl
 
-    from reciproca.community.membership import sign_in_link
+    from reciproca.community.links import sign_in_link
 
     if not people and not members:
         raise InputError("Name the people to issue links to, or use --members.")

@@ -1,6 +1,7 @@
-"""Keep an old view in use after an import, until its successor is ready.
+"""Bring a view up to date with what has been stored since.
 
-Live events, declines, opt-outs and forgetting reach it at once. What the import brought waits for the refit.
+A server also keeps an old view in use after an import, until its successor is ready. Live events, declines, opt-outs
+and forgetting reach it at once. What the import brought waits for the refit.
 """
 
 from dataclasses import replace
@@ -10,27 +11,25 @@ import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, View
 from reciproca.engine.snapshot import Snapshot
-from reciproca.errors import StoreError
 from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.graph_schema.store import Head, Store
 from reciproca.loaders.identity.decisions import Decision, decided
-from reciproca.loaders.identity.tombstones import Tombstones
 from reciproca.loaders.resolve import with_live_events
 
 _WISHES = ("declines", "opt_outs", "decisions")
+_MOST_CHUNKS = 4
 
 
-def brought_up_to(store: Store, view: View, wanted: Head) -> View:
-    """`head.settled` stays as it is, so the view can still be told from its successor."""
-    if wanted.store_id != view.head.store_id:
-        raise StoreError("The database has been replaced, and the new one is being prepared.")
-    while view.head.revision < wanted.revision:
-        head = store.head()
-        events = _events(store, view.head.revision, head)
-        if store.head().settled == head.settled:  # else rows may have been erased under us
-            snapshot = _without_forgotten(with_live_events(view.snapshot, events), events)
-            view = replace(view, head=replace(view.head, revision=head.revision), snapshot=snapshot)
-    return view
+def caught_up(store: Store, view: View, head: Head) -> View | None:
+    """The view at `head`, or None if an import has just overtaken that, and may have erased rows under us.
+
+    The view's own `head.settled` stays as it is, so it can still be told from its successor.
+    """
+    events = _events(store, view.head.revision, head)
+    if not store.head().settled_with(head):
+        return None
+    snapshot = _without_forgotten(with_live_events(view.snapshot, events), events)
+    return replace(view, head=replace(view.head, revision=head.revision), snapshot=_compacted(snapshot, view.settled))
 
 
 def _events(store: Store, after: int, head: Head) -> Facts:
@@ -52,13 +51,34 @@ def _no_events() -> Facts:
     return {name: pl.DataFrame(schema=table.columns) for name, table in TABLES.items()}
 
 
+def _compacted(snapshot: Snapshot, settled: Snapshot) -> Snapshot:
+    """Each event adds a chunk to its table, and polars copies a table of many chunks to pick one row from it."""
+    tables = {}
+    for name, rows in snapshot.tables.items():
+        if rows is not (old := getattr(settled, name)) and rows.n_chunks() > _MOST_CHUNKS:
+            tables[name] = pl.concat([rows.head(old.height).rechunk(), rows.slice(old.height).rechunk()])
+    return replace(snapshot, **tables) if tables else snapshot
+
+
 def _without_forgotten(snapshot: Snapshot, facts: Facts) -> Snapshot:
-    """Rows cannot move, so a forgotten person's stays: nameless, without aliases, and opted out."""
+    """Rows cannot move, so a forgotten person's stays: nameless, without aliases, and opted out.
+
+    So do those of their questions: closed, without a word, and under an id that nobody can ask for.
+    """
     if facts["decisions"].is_empty() or decided(facts, Decision.FORGET).is_empty():
         return snapshot
+    from reciproca.loaders.identity.tombstones import Tombstones
+
     ids = snapshot.people.select(person="id")
     gone = ~ids["person"].is_in(Tombstones(facts).screened("opt_outs", ids)["person"].implode())
     people = snapshot.people.with_columns(
         pl.when(~gone).then(pl.col("name", "orcid", "interests")), opted_out=pl.col("opted_out") | gone
     )
-    return replace(snapshot, people=people, aliases=snapshot.aliases.remove(gone.gather(snapshot.aliases["person"])))
+    theirs = gone.gather(snapshot.questions["person"]).fill_null(False)
+    questions = snapshot.questions.with_columns(
+        pl.when(~theirs).then(pl.col("title", "body")),
+        id=pl.when(theirs).then(pl.format("{}: {}", "site", pl.int_range(pl.len()))).otherwise("id"),
+        closed=pl.col("closed") | theirs,
+    )
+    aliases = snapshot.aliases.remove(gone.gather(snapshot.aliases["person"]))
+    return replace(snapshot, people=people, aliases=aliases, questions=questions)

@@ -1,24 +1,20 @@
 """Contacts and declines as they happen. Each counts in the very next list, and no model is refitted."""
 
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import suppress
 
+import numpy as np
 import polars as pl
 
-from reciproca.community.database import LIVE_SOURCE, Database
+from reciproca.community.database import Database
 from reciproca.community.directory import Card, locate
 from reciproca.community.lookup import find_person
+from reciproca.community.mailboxes import Standings
 from reciproca.engine.network import REQUEST
 from reciproca.engine.snapshot import Snapshot
-from reciproca.errors import InputError, StoreError
-from reciproca.graph_schema.facts import TABLES
-from reciproca.graph_schema.store import Change
+from reciproca.errors import InputError
+from reciproca.graph_schema.facts import Facts
 
 MOST_OF_EACH_STATUS = 500
-
-_WRITING = threading.Lock()  # SQLite makes rival writers sleep and retry, which is slower than a queue
 
 
 class Contacting(Database):
@@ -48,8 +44,19 @@ class Contacting(Database):
         The status is received, sent, connected or declined (by this person).
         """
         view = self._view()
-        rows = _standings(view.snapshot, locate(view, who)).drop("heard")
-        return rows.filter(pl.int_range(pl.len()).over("status") < MOST_OF_EACH_STATUS)
+        pairs = Standings.of(view, locate(view, who))
+        status, times = pairs.status, pairs.time
+        newest = np.argsort(-times, kind="stable")
+        kept = [np.flatnonzero(status[newest] == kind)[:MOST_OF_EACH_STATUS] for kind in np.unique(status)]
+        shown = newest[np.sort(np.concatenate([newest[:0], *kept]))]
+        people = view.snapshot.people
+        rows = {
+            "peer_id": people["id"].gather(pairs.other[shown]),
+            "peer": people["name"].gather(pairs.other[shown]),
+            "status": pl.Series(status[shown], dtype=pl.String),
+            "time": pl.Series(np.where(np.isinf(times), np.nan, times)[shown], nan_to_null=True),
+        }
+        return pl.DataFrame(rows).drop_nulls("peer")
 
     def _record_message(self, table: str, sender: str | int, recipient: str | int) -> None:
         snapshot = self._view().snapshot
@@ -58,65 +65,29 @@ class Contacting(Database):
     def _take_step(self, table: str, who: str | int, peer: str | int, *, in_reply: bool = False) -> Card:
         result: Card = {}
 
-        def if_new() -> Iterator[Change]:
-            """Runs while other writers wait, so that not even two servers store a retried request twice."""
+        def if_new() -> Facts:
+            """So that not even two servers store a retried request twice."""
             view = self._view()
             one, other = locate(view, who), locate(view, peer)
-            event = _message(view.snapshot, one, other)
-            before = next(_standings(view.snapshot, one, other).iter_rows(named=True), {"status": None, "heard": False})
-            if in_reply and not before["heard"]:
+            before = Standings.of(view, one, other)
+            has_heard = not np.isnan(before.heard).all()
+            status = "declined" if table == "declines" else "connected" if has_heard else "sent"
+            event = _message(view.snapshot, one, other, REQUEST if status == "sent" else 0)
+            if in_reply and not has_heard:
                 raise InputError("That person has sent no request, so there is none to accept.")
-            status = "declined" if table == "declines" else "connected" if before["heard"] else "sent"
+            is_new = status not in before.status
+            when = event["time"][0] if is_new else float(before.time[0])
             result.update(peer_id=event["recipient"][0], peer=view.snapshot.people["name"][other], status=status)
-            result["time"] = before["time"] if before["status"] == status else event["time"][0]
-            if status == "sent":
-                event = event.with_columns(occurrence=REQUEST)
-            if before["status"] != status:
-                yield Change(TABLES[table], TABLES[table].encode(event.with_columns(source=pl.lit(LIVE_SOURCE))))
+            result["time"] = when if np.isfinite(when) else None
+            return {table: event} if is_new else {}
 
-        with _WRITING:
-            self._store().commit(if_new(), live=True)
-        with suppress(StoreError):  # the event is safe, and the next publication will show it
-            self._publish()
+        self._record_live(if_new)
         return result
 
 
-def _message(snapshot: Snapshot, sender: int, recipient: int) -> pl.DataFrame:
+def _message(snapshot: Snapshot, sender: int, recipient: int, occurrence: int = 0) -> pl.DataFrame:
     if sender == recipient:
         raise InputError("The sender and the recipient are the same person.")
     ids = snapshot.people["id"]
-    return pl.DataFrame([{"sender": ids[sender], "recipient": ids[recipient], "time": time.time(), "occurrence": 0}])
-
-
-def _standings(snapshot: Snapshot, person: int, only: int | None = None) -> pl.DataFrame:
-    """Other people's declines are never read here, so nothing in the result can betray one."""
-
-    def events(rows: pl.DataFrame, own: str, other: str, kind: str) -> pl.LazyFrame:
-        found = rows.lazy().filter(pl.col(own) == person).select("time", other=other, kind=pl.lit(kind))
-        return found if only is None else found.filter(other=only)
-
-    def latest(kind: str) -> pl.Expr:
-        return pl.col("time").fill_null(float("-inf")).filter(kind=kind).max().alias(kind)
-
-    all_events = [
-        events(snapshot.contacts, "sender", "recipient", "wrote"),
-        events(snapshot.contacts, "recipient", "sender", "heard"),
-        events(snapshot.declines, "sender", "recipient", "declined"),
-    ]
-    pairs = (
-        pl.concat(all_events).group_by("other").agg(pl.col("time").max(), *map(latest, ("wrote", "heard", "declined")))
-    )
-    wrote, heard, declined = pl.col("wrote"), pl.col("heard"), pl.col("declined")
-    status = (
-        pl.when(declined.is_not_null() & (declined >= wrote).fill_null(True))
-        .then(pl.lit("declined"))
-        .when(wrote.is_null())
-        .then(pl.lit("received"))
-        .when(heard.is_null())
-        .then(pl.lit("sent"))
-        .otherwise(pl.lit("connected"))
-    )
-    ordered = pairs.sort("time", "other", descending=[True, False], nulls_last=True)
-    rows = ordered.select("other", status.alias("status"), "time", heard.is_not_null()).collect()
-    named = snapshot.people.select(peer_id="id", peer="name")[rows["other"]]
-    return named.hstack(rows.drop("other")).drop_nulls("peer")
+    row = {"sender": ids[sender], "recipient": ids[recipient], "time": time.time(), "occurrence": occurrence}
+    return pl.DataFrame([row])

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
@@ -15,8 +15,8 @@ from reciproca.engine.model import Model
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import StoreError
 from reciproca.graph_schema.address import is_server, open_store
-from reciproca.graph_schema.facts import Facts
-from reciproca.graph_schema.store import Head, Store
+from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.store import Change, Head, Store
 from reciproca.progress import Progress, silent
 
 DEFAULT_ADDRESS = "reciproca-db"
@@ -77,6 +77,8 @@ class Database:
         self._address = os.fspath(db or os.environ.get("RECIPROCA_DB") or DEFAULT_ADDRESS)
         self._progress = progress
         self._lock = threading.RLock()
+        # SQLite makes rival writers sleep and retry, which is slower than a queue. Neo4j has its own.
+        self._writers = nullcontext() if is_server(self._address) else threading.Lock()
         self._opened: Store | None = None
         self._latest: View | None = None
         self._published: View | None = None
@@ -104,12 +106,25 @@ class Database:
         self._view()
         self._publish()
 
-    def _record_live(self, events: Facts) -> None:
-        """Store events between known people. They count at once, and no model is refitted."""
-        labelled = {name: rows.with_columns(source=pl.lit(LIVE_SOURCE)) for name, rows in events.items()}
-        self._store().record_live(labelled)
+    def _record_live(self, events: Facts | Callable[[], Facts]) -> None:
+        """Store events between known people. They count at once, and no model is refitted.
+
+        A function is called while other writers wait, in every process, so what it checks still holds when its
+        events are stored.
+        """
+
+        def changes() -> Iterator[Change]:
+            for name, rows in self._storable(events() if callable(events) else events).items():
+                if not rows.is_empty():
+                    yield Change(TABLES[name], TABLES[name].encode(rows.with_columns(source=pl.lit(LIVE_SOURCE))))
+
+        with self._writers:
+            self._store().commit(changes(), live=True)
         with suppress(StoreError):  # the events are safe, and the next publication will show them
             self._publish()
+
+    def _storable(self, events: Facts) -> Facts:
+        return events
 
     def _publish(self) -> None:
         """Bring the graph that a server's other clients see up to date with the record."""
@@ -127,7 +142,9 @@ class Database:
                 if self._latest is None or not self._latest.head.settled_with(head):
                     self._latest = settled_view(store, head)
                 if self._latest is not None and self._latest.head.revision < head.revision:
-                    self._latest = _caught_up(store, self._latest)
+                    from reciproca.community.bridging import caught_up
+
+                    self._latest = caught_up(store, self._latest, head)
                 if self._latest is not None:
                     return self._latest
 
@@ -136,7 +153,7 @@ def settled_view(store: Store, head: Head) -> View | None:
     """The view at the last import, or None if another import has just overtaken it."""
     cache = Cache(store.cache_folder, head)
     if tables := cache.load("snapshot"):
-        snapshot = Snapshot(**tables)
+        snapshot = Snapshot(**{name: rows.rechunk() for name, rows in tables.items()})
     else:
         from reciproca.loaders.resolve import resolve
 
@@ -146,12 +163,3 @@ def settled_view(store: Store, head: Head) -> View | None:
         snapshot = resolve({name: rows.filter(rows["revision"] <= head.settled) for name, rows in facts.items()})
         cache.save("snapshot", snapshot.tables)
     return View(replace(head, revision=head.settled), snapshot, snapshot, cache)
-
-
-def _caught_up(store: Store, view: View) -> View | None:
-    from reciproca.loaders.resolve import with_live_events
-
-    head, events = store.read(after=view.head.revision)
-    if head.settled != view.head.settled:
-        return None
-    return replace(view, head=head, snapshot=with_live_events(view.snapshot, events))

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from functools import cached_property
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ Card = dict[str, Any]
 
 MOST_TOPICS = 8
 MOST_PAPERS = 500
+SEARCHED_FIRST = 10_000
+STAND_IN = "person-"
 
 _WHOLE_ADDRESS = re.compile(rf"(?<![^\s<>,;:@]){ADDRESS}")  # from a word's start only, or the time is quadratic
 
@@ -33,7 +35,7 @@ class _Index(Model[None]):
 
     @classmethod
     def learn(cls, snapshot: Snapshot, settings: None, progress: Progress) -> State:
-        """By person: key (for search), institutions, paper_count, answer_count, topics."""
+        """people: institutions, paper_count, answer_count, topics. keys: key, person, the most prominent first."""
         name = pl.col("name")
         people = snapshot.people.select(key=pl.when(~name.str.contains("@", literal=True)).then("-" + folded(name)))
         people = people.with_columns(
@@ -52,27 +54,29 @@ class _Index(Model[None]):
             ordered = cells.sort("weight", "name", descending=[True, False]).group_by("person")
             listed = ordered.agg(name.unique(maintain_order=True).head(MOST_TOPICS).alias(column))
             people = people.join(listed, "person", "left", maintain_order="left")
-        return {"people": people.with_columns(pl.col(*lists).fill_null([]))}
-
-    @cached_property
-    def by_prominence(self) -> pl.DataFrame:
-        works = pl.col("paper_count") + pl.col("answer_count")
-        return self.state["people"].sort(works, descending=True, maintain_order=True).select("key", "person")
+        keys = people.sort(pl.col("paper_count") + pl.col("answer_count"), descending=True, maintain_order=True)
+        details = people.with_columns(pl.col(*lists).fill_null([])).drop("key", "person")
+        return {"people": details, "keys": keys.select("key", "person").drop_nulls()}
 
     def matching(self, text: str, limit: int) -> list[int]:
         """Names with these words, then with words that start so, then that contain them; else with a typing slip."""
-        typed, key = pl.select(folded(pl.lit(text))).item(), pl.col("key")
+        typed, key, keys = pl.select(folded(pl.lit(text))).item(), pl.col("key"), self.state["keys"]
 
         def has(pattern: str) -> pl.Expr:
             return pl.all_horizontal(key.str.contains(pattern.format(w), literal=True) for w in typed.split("-"))
 
-        named = self.by_prominence.filter(has("{}"))
-        found = named.sort(key != f"-{typed}", ~has("-{}"), maintain_order=True)["person"].head(limit).to_list()
-        if found or not typed:
-            return found
+        named = keys.head(SEARCHED_FIRST).filter(has("-{}"))
+        if named.height < limit:  # so it is a rare text, which few names have
+            named = keys.filter(has("{}")).sort(~has("-{}"), maintain_order=True)
+        found = pl.concat([keys.filter(key == f"-{typed}").head(limit), named.head(limit)])["person"].to_list()
+        return list(dict.fromkeys(found))[:limit] if found or not typed else self._near(typed, limit)
+
+    def _near(self, typed: str, limit: int) -> list[int]:
         from rapidfuzz import fuzz, process
 
-        keys, people = self.by_prominence.get_columns()
+        # Two slips leave a third of the text as it should be.
+        thirds = [typed[len(typed) * part // 3 : len(typed) * (part + 1) // 3] for part in range(3)]
+        keys, people = self.state["keys"].filter(pl.col("key").str.contains_any(thirds)).get_columns()
         near = process.extract(f"-{typed}", keys.to_list(), scorer=fuzz.ratio, limit=limit, score_cutoff=LEAST_LIKENESS)
         return [people[place] for _, _, place in near]
 
@@ -96,9 +100,9 @@ class Directory(Database):
         """A card with orcid, interests and papers."""
         view = self._view()
         row = locate(view, who)
-        papers = view.settled.papers.select("id", "title", "year", "venue", "doi")[view.settled.wrote[[row]].indices]
+        papers = view.settled.papers[["id", "title", "year", "venue", "doi"]][view.settled.wrote[[row]].indices]
         papers = papers.sort("year", descending=True, nulls_last=True, maintain_order=True).head(MOST_PAPERS)
-        stated = view.snapshot.people.select("orcid", "interests").row(row, named=True)
+        stated = view.snapshot.people[["orcid", "interests"]].row(row, named=True)
         return {**cards(view, [row])[0], **stated, "papers": papers.to_dicts()}
 
     def search_people(self, text: str, limit: int = 10, *, for_member: bool = False) -> list[Card]:
@@ -112,7 +116,8 @@ class Directory(Database):
         return cards(view, list(dict.fromkeys(rows))[:limit])
 
     def site_names(self) -> list[str]:
-        return sorted(sites_in(self._view().snapshot))
+        view = self._view()
+        return sorted(view.derived("sites", lambda: sites_in(view.settled)) | sites_in(view.snapshot, view.settled))
 
     def without_addresses(self, value: Any) -> Any:
         """JSON that a member may see. Someone who is known only by an e-mail address gets a stand-in, which
@@ -146,8 +151,10 @@ def locate(view: View, who: str | int, *, for_member: bool = False) -> int:
 def _by_id(view: View, text: str, for_member: bool) -> int | None:
     if for_member and "@" in text:
         return None
-    rows = view.derived("rows by id", lambda: dict(view.settled.aliases.select("alias", "person").iter_rows()))
-    return rows.get(text, _stand_ins(view)[1].get(text))
+    aliases = view.settled.aliases["alias"]
+    if (place := bisect_left(aliases, text)) < len(aliases) and aliases[place] == text:
+        return view.settled.aliases["person"][place]
+    return _stand_ins(view)[1].get(text) if text.startswith(STAND_IN) else None
 
 
 def _stand_ins(view: View) -> tuple[dict[str, str], dict[str, int]]:
@@ -157,7 +164,7 @@ def _stand_ins(view: View) -> tuple[dict[str, str], dict[str, int]]:
         ids = view.settled.people["id"]
         rows, key = ids.str.contains("@", literal=True).arg_true().to_list(), view.head.store_id.encode()
         addresses = [id.lower() for id in ids.gather(rows)]
-        names = [f"person-{hashlib.blake2b(id.encode(), digest_size=6, key=key).hexdigest()}" for id in addresses]
+        names = [STAND_IN + hashlib.blake2b(id.encode(), digest_size=6, key=key).hexdigest() for id in addresses]
         return dict(zip(addresses, names, strict=True)), dict(zip(names, rows, strict=True))
 
     return view.derived("stand-ins", made)
@@ -168,8 +175,8 @@ def _index(view: View) -> _Index:
 
 
 def cards(view: View, rows: list[int]) -> list[Card]:
-    details = _index(view).state["people"].drop("key", "person")[rows]
-    return view.snapshot.people.select("id", "name")[rows].hstack(details).drop_nulls("name").to_dicts()
+    details = _index(view).state["people"][rows]
+    return view.snapshot.people[["id", "name"]][rows].hstack(details).drop_nulls("name").to_dicts()
 
 
 def _cells(matrix: Sparse, names: pl.Series) -> pl.DataFrame:

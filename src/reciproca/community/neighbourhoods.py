@@ -3,12 +3,11 @@
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from reciproca.community.database import View
 from reciproca.community.directory import Card, Directory, cards, locate
+from reciproca.community.mailboxes import Standings
 from reciproca.engine.arrays import Array, Sparse
-from reciproca.engine.snapshot import Snapshot
 
 LONGEST_PATH = 6
 
@@ -21,7 +20,7 @@ class Neighbourhoods(Directory):
         """
         view = self._view()
         row, joint = locate(view, who), view.settled.network.joint_papers
-        contacts = _connections(view.snapshot, row) if with_contacts else []
+        contacts = Standings.of(view, row).connections.tolist() if with_contacts else []
         coauthors = _coauthors(joint, row).tolist()
         closest = dict.fromkeys([*contacts[: max(limit // 2, limit - len(coauthors))], *coauthors])
         rows = [row, *list(closest)[:limit]]
@@ -37,21 +36,23 @@ class Neighbourhoods(Directory):
         """
         view = self._view()
         start, goal, joint = locate(view, who), locate(view, to), view.settled.network.joint_papers
-        first = np.r_[_coauthors(joint, start), _connections(view.snapshot, start)].astype(int)
-        steps = np.full(view.snapshot.size, LONGEST_PATH)
-        steps[goal], willing = 0, ~view.snapshot.people["opted_out"].to_numpy()
+        first = np.r_[_coauthors(joint, start), Standings.of(view, start).connections].astype(int)
+        steps = np.full(view.snapshot.size, LONGEST_PATH, np.int8)
+        steps[goal], frontier, opted_out = 0, np.array([goal]), view.snapshot.people["opted_out"]
         for distance in range(1, LONGEST_PATH):
             if (steps[first] < LONGEST_PATH).any():
                 break
-            reached = joint[np.flatnonzero(steps == distance - 1)].indices
-            steps[reached[willing[reached] & (steps[reached] == LONGEST_PATH)]] = distance
+            reached = joint[frontier].indices
+            reached = np.unique(reached[steps[reached] == LONGEST_PATH])
+            frontier = reached[~opted_out.gather(reached).to_numpy()]
+            steps[frontier] = distance
         rows, onward = [start], first
         while rows[-1] != goal:
             if not (steps[onward] < LONGEST_PATH).any():
                 return {"nodes": [], "edges": []}
             nearest = np.sort(onward[steps[onward] == steps[onward].min()])
-            strength = (joint[[rows[-1]]] * joint[[goal]]).toarray()[0]  # the go-between whom a reason would name
-            rows.append(int(nearest[strength[nearest].argmax()]))
+            strength = joint[np.full_like(nearest, rows[-1]), nearest] * joint[np.full_like(nearest, goal), nearest]
+            rows.append(int(nearest[strength.argmax()]))  # the go-between whom a reason would name
             onward = _coauthors(joint, rows[-1])
         return _network(view, rows, list(pairwise(rows)))
 
@@ -73,10 +74,3 @@ def _coauthors(joint: Sparse, row: int) -> Array:
     """Those with the most joint papers first."""
     theirs = joint[[row]]
     return theirs.indices[np.argsort(-theirs.data, kind="stable")]
-
-
-def _connections(snapshot: Snapshot, row: int) -> list[int]:
-    """Those whom this person has written to and heard from, latest first."""
-    heard = snapshot.contacts.filter(recipient=row)["sender"]
-    written = snapshot.contacts.filter(pl.col("recipient").is_in(heard.implode()), sender=row)
-    return written.sort("time", descending=True, nulls_last=True)["recipient"].unique(maintain_order=True).to_list()

@@ -4,15 +4,15 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, Unpack
 
 from reciproca.community import Community
-from reciproca.community.bridging import brought_up_to
+from reciproca.community.bridging import caught_up
 from reciproca.community.cache import Cache
 from reciproca.community.database import View, settled_view
 from reciproca.community.directory import Card, locate
@@ -21,7 +21,7 @@ from reciproca.community.ready_lists import MOST_PEOPLE, ReadyLists
 from reciproca.community.sites import Site
 from reciproca.community.workers import Report, Worker, unreported
 from reciproca.engine.peers.registry import DEFAULT_MODEL
-from reciproca.errors import InputError
+from reciproca.errors import InputError, StoreError
 from reciproca.graph_schema.address import is_server
 from reciproca.graph_schema.facts import Facts
 from reciproca.graph_schema.store import Head
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 SECONDS_BETWEEN_LOOKS = 1.0
 SECONDS_AFTER_A_FAILURE = 30.0
+FEW_PEOPLE = 5000  # their lists are made sooner than another process starts
 
 ModelNames = Collection[tuple[str, str | None]]
 """("peers" or "experts", name)"""
@@ -47,6 +48,7 @@ class ServedCommunity(Community):
     ready_since: float
     """When the models in use became ready."""
     _serving: View
+    _lacks_lists: bool
 
     def __init__(
         self,
@@ -62,9 +64,9 @@ class ServedCommunity(Community):
         self._in_use: set[tuple[str, str | None]] = {("peers", None), ("experts", None)}
         self._catching_up, self._refitting, self._stopping = threading.Lock(), threading.Lock(), threading.Event()
         self._fitter, self._jobs, self._queries = (Worker(self._address) for _ in range(3))
-        with Community(self._address, progress=progress) as first:
-            while not self._adopt(_prepare(self._in_use, first)):
-                pass
+        self._request = threading.local()
+        while not self._adopt(self._store().head(), progress, is_first=True):
+            pass
         self._tending = threading.Thread(target=self._tend, name="refits", daemon=True)
         self._tending.start()
 
@@ -77,7 +79,16 @@ class ServedCommunity(Community):
 
     @property
     def is_refitting(self) -> bool:
-        return self._refitting.locked()
+        return self._lacks_lists or self._refitting.locked()
+
+    @contextmanager
+    def at_one_moment(self) -> Iterator[None]:
+        """For this thread, which must only read: look at the store once, however much is asked."""
+        self._request.views = []
+        try:
+            yield
+        finally:
+            self._request.views = None
 
     def check(self) -> None:
         """Raises a StoreError unless the database answers."""
@@ -85,11 +96,14 @@ class ServedCommunity(Community):
 
     def peer_list(self, who: str, k: int, model: str | None = None, **filters: Unpack[PeerFilters]) -> list[Card]:
         """The rows of `recommend`. The usual list is most often ready made."""
+
+        def afresh() -> list[Card]:
+            return self.recommend(who, k, model, **filters).to_dicts()
+
+        if model not in (None, DEFAULT_MODEL) or any(filters.values()):
+            return afresh()
         view = self._view()
-        ready = _ready_lists(view, self) if model in (None, DEFAULT_MODEL) and not any(filters.values()) else None
-        if ready is not None and (rows := ready.of(view, locate(view, who), checked_length(k))) is not None:
-            return rows
-        return self.recommend(who, k, model, **filters).to_dicts()
+        return _ready_lists(view).of(view, locate(view, who), checked_length(k), afresh)
 
     def in_background(self, report: Report, method: str, *arguments: Any, **options: Any) -> Any:
         """Call a method of `Community` in another process, and wait until whatever it changed is being served."""
@@ -106,21 +120,36 @@ class ServedCommunity(Community):
         self._refresh(report)
 
     def _view(self) -> View:
+        if (seen := getattr(self._request, "views", None)) is None:
+            return self._newest_view()
+        if not seen:
+            seen.append(self._newest_view())
+        return seen[0]
+
+    def _newest_view(self) -> View:
         head, view = self._store().head(), self._serving
         if (view.head.store_id, view.head.revision) == (head.store_id, head.revision):
             return view
         with self._catching_up:
-            self._serving = brought_up_to(self._store(), self._serving, head)
+            self._serving = self._brought_up_to(self._serving, head)
             return self._serving
+
+    def _brought_up_to(self, view: View, head: Head) -> View:
+        while head.store_id == view.head.store_id:
+            if view.head.revision >= head.revision:
+                return view
+            if (later := caught_up(self._store(), view, head)) is not None:
+                return later
+            head = self._store().head()
+        raise StoreError("The database has been replaced, and the new one is being prepared.")
 
     def _publish(self) -> None:
         """Left to `_tend`, since the view in use may be an old one."""
 
-    def _record_live(self, events: Facts) -> None:
-        if self._view().snapshot.people["name"].has_nulls():  # the old view still has a forgotten person's row
-            events = {name: self._screened(name, rows) for name, rows in events.items()}
-        if events := {name: rows for name, rows in events.items() if rows.height}:
-            super()._record_live(events)
+    def _storable(self, events: Facts) -> Facts:
+        if not self._view().snapshot.people["name"].has_nulls():  # else the old view still has a forgotten person's row
+            return events
+        return {name: self._screened(name, rows) for name, rows in events.items()}
 
     def _peer_model(self, view: View, name: str | None, settings: SettingValues) -> "PeerModel[Any]":
         model = super()._peer_model(view, name, settings)
@@ -141,6 +170,8 @@ class ServedCommunity(Community):
                 if is_due and view is not None and view.snapshot is not view.settled:
                     self.fold_live_events()
                 self._refresh(unreported)
+                if self._lacks_lists:
+                    self._fetch_lists()
                 if is_server(self._address) and published != (head := self._store().head()):
                     self._fitter.run(Community._publish)
                     published = head
@@ -162,62 +193,81 @@ class ServedCommunity(Community):
                 if is_behind():
                     self._adopt(self._fitter.run(partial(_prepare, set(self._in_use)), report))
 
-    def _adopt(self, head: Head) -> bool:
-        """Serve what has been prepared in the cache. False if another import has already displaced it."""
+    def _fetch_lists(self) -> None:
+        """Until then, each list is made when it is asked for."""
+        with self._refitting:
+            self._fitter.run(partial(_prepare, ()))
+            _ready_lists(self._serving).load(self._serving)
+            self._lacks_lists = False
+
+    def _adopt(self, head: Head, progress: Progress = silent, *, is_first: bool = False) -> bool:
+        """Serve what has been prepared in the cache, or at first whatever has to be fitted for it.
+
+        False if another import has already displaced it.
+        """
         store = self._store()
         if (view := settled_view(store, head)) is None:
             return False
-        view = replace(view, cache=_ReadOnlyCache(store.cache_folder, head))
-        _warm(view, set(self._in_use), self)
-        view = brought_up_to(store, view, store.head())
+        cache = _ServedCache(store.cache_folder, head)
+        view, cache.is_writable = replace(view, cache=cache), is_first
+        with _Pinned(view, self._address, progress) as pinned:
+            has_lists = pinned.warm(set(self._in_use), FEW_PEOPLE)
+        cache.is_writable = False
+        view = self._brought_up_to(view, store.head())
+        self._issued(view)
         with self._catching_up:
             self._serving, self.ready_since = view, time.time()
+            self._lacks_lists = not has_lists and 0 < view.settled.size <= MOST_PEOPLE
         return True
 
 
-class _ReadOnlyCache(Cache):
+class _ServedCache(Cache):
     """A view in use may be an old one, and must not put a forgotten person back on the disk."""
 
+    is_writable = False
+
     def save(self, name: str, contents: Mapping[str, Any]) -> None:
-        pass
+        if self.is_writable:
+            super().save(name, contents)
 
 
 class _Pinned(Community):
-    def __init__(self, view: View, community: Community) -> None:
-        super().__init__(community._address, progress=community._progress)
-        self._pinned = view
+    """Answers from a view as it was at the last import."""
+
+    def __init__(self, view: View, address: str, progress: Progress) -> None:
+        super().__init__(address, progress=progress)
+        self._pinned = replace(view, head=replace(view.head, revision=view.head.settled), snapshot=view.settled)
 
     def _view(self) -> View:
         return self._pinned
 
+    def warm(self, models: ModelNames, most_lists: int) -> bool:
+        """Ask one of everything, so that no reader is the first. Says whether everyone's list is ready."""
+        view, lists = self._pinned, _ready_lists(self._pinned)
+        someone = view.snapshot.people["id"].gather((~view.snapshot.people["opted_out"]).arg_true().head(1))
+        questions: list[Callable[[], object]] = [partial(self.search_people, "a"), partial(self.without_addresses, "")]
+        questions += [partial(self.neighbourhood, who, with_contacts=True) for who in someone]
+        for kind, name in models:
+            if kind == "peers":
+                questions += [partial(self.recommend, who, model=name) for who in someone]
+                questions.append(partial(self.recommend_about, "a text", model=name))
+            else:
+                sites: list[str | None] = [*self.site_names()] or [None]
+                questions += [partial(self.route, "a question", model=name, site=site) for site in sites]
+        if view.snapshot.size <= most_lists and not lists.load(view):
+            questions.append(partial(lists.make, view, self.recommend_all))
+        for ask in questions:
+            with suppress(InputError):  # such as a database without answers
+                ask()
+        return lists.load(view)
 
-def _ready_lists(view: View, community: Community) -> ReadyLists | None:
-    def made() -> ReadyLists:
-        settled = replace(view, head=replace(view.head, revision=view.head.settled), snapshot=view.settled)
-        return ReadyLists(view, _Pinned(settled, community).recommend_all)
 
-    return view.derived("ready lists", made) if 0 < view.settled.size <= MOST_PEOPLE else None
+def _ready_lists(view: View) -> ReadyLists:
+    return view.derived("ready lists", ReadyLists)
 
 
 def _prepare(models: ModelNames, community: Community) -> Head:
-    """Put the snapshot and the models in the cache."""
+    """Put the snapshot, the models and everyone's lists in the cache."""
     view = community._view()
-    _warm(view, models, community)
+    _Pinned(view, community._address, community._progress).warm(models, MOST_PEOPLE)
     return view.head
-
-
-def _warm(view: View, models: ModelNames, community: Community) -> None:
-    """Ask one of everything, so that no reader is the first."""
-    pinned, people = _Pinned(view, community), view.snapshot.people
-    questions: list[Callable[[], object]] = [partial(pinned.search_people, "a"), partial(_ready_lists, view, community)]
-    for kind, name in models:
-        if kind == "peers":
-            willing = people.remove("opted_out")["id"].head(1)
-            questions += [partial(pinned.recommend, who, model=name) for who in willing]
-            questions.append(partial(pinned.recommend_about, "a text", model=name))
-        else:
-            sites: list[str | None] = [*pinned.site_names()] or [None]
-            questions += [partial(pinned.route, "a question", model=name, site=site) for site in sites]
-    for ask in questions:
-        with suppress(InputError):  # such as a database without answers
-            ask()

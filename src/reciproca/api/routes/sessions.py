@@ -12,7 +12,7 @@ from reciproca.api.access import COOKIE, Role, anyone, caller, is_operator, sign
 from reciproca.api.routes.researchers import Person
 from reciproca.api.routing import ById, Given, Name, Routes, Shown
 from reciproca.api.service import community, service
-from reciproca.community.membership import sign_in_link
+from reciproca.community.links import sign_in_link
 
 SESSION_SECONDS = 30 * 86_400
 MOST_LINKS_AT_ONCE = 10_000
