@@ -90,5 +90,7 @@ def shares(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, ratio(1, matrix.sum(axis=1)))
 
 
-def unit_vectors(rows: Array) -> Scores:
-    return rows * ratio(1, np.sqrt(np.einsum("ij,ij->i", rows, rows)))[:, None]
+def normalise(rows: Scores) -> Scores:
+    """Scale dense rows to unit length, in place."""
+    rows *= ratio(1, np.sqrt(np.einsum("ij,ij->i", rows, rows)))[:, None]
+    return rows

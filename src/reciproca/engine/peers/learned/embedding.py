@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reciproca.engine.arrays import Array, Scores, Sparse, scale_columns, scale_rows, unit_vectors
+from reciproca.engine.arrays import Array, Scores, Sparse, normalise, scale_columns, scale_rows
 
 NETWORK_DIMENSIONS = 32
 NETWORK_STEPS = 8
@@ -31,7 +31,7 @@ def network_vectors(ties: Sparse) -> tuple[Scores, Scores]:
     basis = leading_subspace(normalised.__matmul__, ties.shape[0], NETWORK_DIMENSIONS, NETWORK_STEPS)
     moved = normalised @ basis
     eigenvalues, rotation = np.linalg.eigh(basis.T @ moved)
-    vectors = unit_vectors(moved @ rotation)
+    vectors = normalise(moved @ rotation)
     return vectors[:, eigenvalues > 0], vectors[:, eigenvalues <= 0]
 
 

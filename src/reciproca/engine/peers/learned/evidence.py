@@ -12,12 +12,12 @@ from reciproca.engine.arrays import (
     Positions,
     Scores,
     Sparse,
+    normalise,
     ratio,
     scale_columns,
     shares,
     summed,
     unit_rows,
-    unit_vectors,
 )
 from reciproca.engine.kernels import strongest_cells
 from reciproca.engine.peers.learned.core import core_regression
@@ -85,31 +85,25 @@ class Evidence(NamedTuple):
         liveliness = _liveliness(standing, newcomers)
         core_places, core_links, core_weights = core_regression(network.in_touch, liveliness)
         standing |= company_signals(ties, liveliness) | {"in the core": core_places < len(core_weights)}
-        walks = network_walks(snapshot, ties, clock, ages) | record_walks(snapshot, clock, ties, wrote)
+        standing = {name: values.astype(np.float32) for name, values in standing.items()}
+        words = None if reading is None else wrote @ reading.papers + reading.interests
+        # Each family is packed before the next is made, so that its parts never wait in memory.
+        walk_names, walk_bounds, out, onward = _packed_walks(snapshot, clock, ages, ties, wrote, words, liveliness)
+        profile_names, profile_bounds, profiles = _packed_profiles(snapshot, wrote, words)
         vectors = dict(zip(("circle", "side"), network_vectors(network.in_touch), strict=True))
         if dated:
             vectors |= zip(("lasting circle", "lasting side"), network_vectors(ties.lasting), strict=True)
-        profiles = _record_profiles(snapshot, wrote)
         if reading is not None:
-            words = wrote @ reading.papers + reading.interests
-            profiles = {"words": words, **profiles}
-            walks["keywords"] = keyword_walk(keywords_of(words), liveliness)
-            own = unit_vectors(words @ reading.themes)
-            around = unit_vectors(own + shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ own)
-            centre = ratio(around.sum(axis=0), around.any(axis=1).sum())
-            vectors |= {"themes": _centred(own, centre), "circle's themes": _centred(around, centre)}
-        ballots = votes(snapshot, ties)
-        onward = [*(walk.onward for walk in walks.values()), *ballots.values()]
-        terms = [as_profile(matrix) for matrix in profiles.values()]
+            vectors |= _theme_vectors(words @ reading.themes, ties)
         return cls(
-            walk_names=np.array([*walks, *ballots]),
-            walk_bounds=_bounds([matrix.shape[0] for matrix in onward]),
-            out=sp.hstack([walk.out for walk in walks.values()], format="csr"),
-            onward=sp.vstack(onward, format="csr"),
+            walk_names=walk_names,
+            walk_bounds=walk_bounds,
+            out=out,
+            onward=onward,
             voter_weights=((ties.lasting.sum(axis=1) + 0.5) ** -0.5).astype(np.float32),
-            profile_names=np.array(list(profiles), dtype=str),
-            profile_bounds=_bounds([matrix.shape[1] for matrix in terms]),
-            profiles=sp.hstack([sp.csr_array((snapshot.size, 0), dtype=np.float32), *terms], format="csr"),
+            profile_names=profile_names,
+            profile_bounds=profile_bounds,
+            profiles=profiles,
             vector_names=np.array(list(vectors)),
             vector_bounds=_bounds([matrix.shape[1] for matrix in vectors.values()]),
             vectors=np.ascontiguousarray(np.hstack(list(vectors.values())), dtype=np.float32),
@@ -134,9 +128,39 @@ def as_profile(terms: Sparse) -> Sparse:
     return unit_rows(strongest_cells(terms, PROFILE_TERMS))
 
 
-def _centred(themes: Scores, centre: Scores) -> Scores:
-    """Without what all texts have in common. Someone with no text stays at 0."""
-    return unit_vectors((unit_vectors(themes) - centre) * themes.any(axis=1, keepdims=True))
+def _packed_walks(
+    snapshot: Snapshot, clock: Clock, ages: Scores, ties: Ties, wrote: Sparse, words: Sparse | None, liveliness: Scores
+) -> tuple[Array, Array, Sparse, Sparse]:
+    walks = network_walks(snapshot, ties, clock, ages) | record_walks(snapshot, clock, ties, wrote)
+    if words is not None:
+        walks["keywords"] = keyword_walk(keywords_of(words), liveliness)
+    onward = {name: walk.onward for name, walk in walks.items()} | votes(snapshot, ties)
+    return (
+        np.array(list(onward)),
+        _bounds([matrix.shape[0] for matrix in onward.values()]),
+        sp.hstack([walk.out for walk in walks.values()], format="csr"),
+        sp.vstack(list(onward.values()), format="csr"),
+    )
+
+
+def _packed_profiles(snapshot: Snapshot, wrote: Sparse, words: Sparse | None) -> tuple[Array, Array, Sparse]:
+    profiles = ({} if words is None else {"words": words}) | _record_profiles(snapshot, wrote)
+    terms = [as_profile(matrix) for matrix in profiles.values()]
+    return (
+        np.array(list(profiles), dtype=str),
+        _bounds([matrix.shape[1] for matrix in terms]),
+        sp.hstack([sp.csr_array((snapshot.size, 0), dtype=np.float32), *terms], format="csr"),
+    )
+
+
+def _theme_vectors(own: Scores, ties: Ties) -> dict[str, Scores]:
+    """Without what all texts have in common. Someone with no text stays at 0. These are large, so work is in place."""
+    around = shares(strongest_cells(ties.lasting, FIRST_STEPS)) @ normalise(own)
+    around += own
+    centre = ratio(normalise(around).sum(axis=0), around.any(axis=1).sum())
+    for themes in (own, around):
+        normalise(np.subtract(themes, centre, out=themes, where=themes.any(axis=1, keepdims=True)))
+    return {"themes": own, "circle's themes": around}
 
 
 def _record_profiles(snapshot: Snapshot, wrote: Sparse) -> dict[str, Sparse]:

@@ -133,7 +133,9 @@ def _shared_letters(snapshot: Snapshot, ages: Scores) -> Sparse:
     contacts = snapshot.network.contacts
     contacts = contacts.with_columns(weight=faded(ages[: contacts.height], 0.4)).drop_nulls("time")
     letter = pl.struct("sender", "time").rle_id()
-    copies = contacts.filter(pl.col("time").is_duplicated()).sort("sender", "time", "recipient")
+    times = contacts["time"].sort()  # sorting finds repeats in far less memory than hashing does
+    repeated = times.filter(times == times.shift()).implode()
+    copies = contacts.filter(pl.col("time").is_in(repeated)).sort("sender", "time", "recipient")
     copies = copies.filter(letter.is_duplicated()).with_columns(letter=letter)
     return summed(copies["recipient"], copies["letter"], copies["weight"], (snapshot.size, copies["letter"].n_unique()))
 
