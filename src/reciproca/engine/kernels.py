@@ -22,20 +22,20 @@ Keys = NDArray[np.int64]
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _LOW_HALF = 0xFFFFFFFF
-_ARITHMETIC = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 def kernel(function: Function) -> Function:
     """Compiled once per install, and free of the GIL, so that plain threads run it in parallel."""
-    return numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)
+    return numba.njit(function, cache=True, nogil=True, **_OPTIONS)
 
 
 def kernel_part(function: Function) -> Function:
     """Compiled into the kernels that call it, which takes far less time than being a kernel of its own."""
-    return register_jitable(**_ARITHMETIC)(function)
+    return register_jitable(**_OPTIONS)(function)
 
 
-class _CompilingNotice(event.Listener):  # type: ignore[misc]
+class _CompilingNotice(event.Listener):
     """Says, once, why a command is slow."""
 
     _is_given = False

@@ -10,10 +10,10 @@ from reciproca.loaders.identity.institutions import identify_institutions
 from reciproca.loaders.identity.names import folded
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import Identities, identify_people
+from reciproca.loaders.locating import person_rows
 from reciproca.loaders.resolve_posts import resolve_posts, with_live_posts, with_site_users
 
 _MESSAGE_TABLES = ("contacts", "declines")
-_FEW_ROWS = 1000
 
 
 def resolve(facts: Facts) -> Snapshot:
@@ -66,17 +66,15 @@ def _located(rows: pl.DataFrame, aliases: pl.DataFrame) -> pl.DataFrame:
     A live event may concern someone whom this snapshot lacks, if an import came between. It waits for the next one.
     """
     people = pl.selectors.by_name(PERSON_COLUMNS, require_all=False)
-    if rows.height <= _FEW_ROWS < aliases.height:  # spares hashing every alias
-        places = aliases["alias"].search_sorted(pl.concat(rows.select(people).get_columns()).drop_nulls())
-        aliases = aliases[places.clip(upper_bound=aliases.height - 1).unique()]
-    located = people.replace_strict(aliases["alias"], aliases["person"], default=None, return_dtype=pl.Int32)
-    return rows.with_columns(located).drop_nulls(people)
+    return rows.with_columns(person_rows(people.as_expr(), aliases)).drop_nulls(people)
 
 
 def _messages(facts: Facts, table: str, aliases: pl.DataFrame) -> pl.DataFrame:
     key = TABLES[table].key
     rows = _located(facts[table].select(key), aliases).filter(pl.col("sender") != pl.col("recipient"))
-    return rows.cast({"occurrence": pl.Int32}).unique().sort(key)
+    rows = rows.cast({"occurrence": pl.Int32}).sort(key)
+    is_repeat = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()))  # hashing would take far more memory
+    return rows.remove(is_repeat)
 
 
 def _with_wishes(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> pl.DataFrame:

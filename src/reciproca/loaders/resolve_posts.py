@@ -4,6 +4,7 @@ import polars as pl
 
 from reciproca.engine.snapshot import Snapshot
 from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.loaders.locating import person_rows, post_rows
 
 _TABLES_WITH_USERS = ("questions", "answers", "reactions", "badges", "invitations")
 _OLDEST_FIRST = ("time", "id")
@@ -50,7 +51,7 @@ def with_live_posts(snapshot: Snapshot, facts: Facts) -> dict[str, pl.DataFrame]
         edits = _current(facts, "questions", aliases).select(questions.columns)
         changed["questions"] = questions = _questions(_updated(questions, edits))
     if not facts["answers"].is_empty():
-        edits = _current(facts, "answers", aliases).with_columns(question=_row_in(questions, _on_site("question")))
+        edits = _current(facts, "answers", aliases).with_columns(question=post_rows(_on_site("question"), questions))
         answers = _updated(answers, edits).with_columns(pl.col("accepted").fill_null(False))
         changed["answers"] = answers = answers.with_columns(_accepted_time())
     if not facts["reactions"].is_empty():
@@ -66,12 +67,7 @@ def _on_site(column: str) -> pl.Expr:
 
 
 def _person(aliases: pl.DataFrame) -> pl.Expr:
-    return pl.col("person").replace_strict(aliases["alias"], aliases["person"], default=None, return_dtype=pl.Int32)
-
-
-def _row_in(posts: pl.DataFrame, ids: pl.Expr) -> pl.Expr:
-    rows = pl.int_range(posts.height, dtype=pl.Int32, eager=True)
-    return ids.replace_strict(posts["id"], rows, default=None, return_dtype=pl.Int32)
+    return person_rows(pl.col("person"), aliases)
 
 
 def _current(facts: Facts, table: str, aliases: pl.DataFrame) -> pl.DataFrame:
@@ -101,14 +97,14 @@ def _accepted_time() -> pl.Expr:
 
 
 def _answers(rows: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
-    question = _row_in(questions, _on_site("question"))
+    question = post_rows(_on_site("question"), questions)
     return rows.select("id", "site", question, "person", "body", "time", "score", "accepted", _accepted_time())
 
 
 def _votes(votes: pl.DataFrame, questions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     counted = votes.filter(pl.col("kind") != "accept").select(
-        question=_row_in(questions, pl.col("post")),
-        answer=_row_in(answers, pl.col("post")),
+        question=post_rows(pl.col("post"), questions),
+        answer=post_rows(pl.col("post"), answers),
         value=pl.when(kind="up").then(1).otherwise(-1).cast(pl.Int8),
         time="time",
     )
@@ -118,14 +114,14 @@ def _votes(votes: pl.DataFrame, questions: pl.DataFrame, answers: pl.DataFrame) 
 
 
 def _reactions(facts: Facts, aliases: pl.DataFrame, questions: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    answered = pl.lit(answers["question"]).gather(_row_in(answers, _on_site("post")))
-    question = pl.coalesce(_row_in(questions, _on_site("post")), answered).alias("question")
+    answered = pl.lit(answers["question"]).gather(post_rows(_on_site("post"), answers))
+    question = pl.coalesce(post_rows(_on_site("post"), questions), answered).alias("question")
     rows = facts["reactions"].select(_person(aliases), question, "kind", "time")
     return rows.drop_nulls(["person", "question"]).unique().sort("time", "person", "question", "kind")
 
 
 def _invitations(facts: Facts, aliases: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
-    rows = facts["invitations"].select(_row_in(questions, _on_site("question")), _person(aliases), "time")
+    rows = facts["invitations"].select(post_rows(_on_site("question"), questions), _person(aliases), "time")
     return (
         rows.drop_nulls(["question", "person"]).group_by("question", "person").min().sort("time", "question", "person")
     )
@@ -133,7 +129,7 @@ def _invitations(facts: Facts, aliases: pl.DataFrame, questions: pl.DataFrame) -
 
 def _updated(posts: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
     """Known posts take the values that are given, and new ones go last."""
-    new = edits.filter(~pl.col("id").is_in(posts["id"].implode()))
+    new = edits.filter(post_rows(pl.col("id"), posts).is_null())
     if new.height < edits.height:
         posts = posts.update(edits, on="id", maintain_order="left")
     return pl.concat([posts, new], how="diagonal")

@@ -11,10 +11,20 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, ratio, unit_rows, with_values
+from reciproca.engine.arrays import (
+    Array,
+    Positions,
+    Scores,
+    Sparse,
+    incidence,
+    normalise,
+    ratio,
+    unit_rows,
+    with_values,
+)
 from reciproca.engine.experts.activity import DAY, credited_answers
 from reciproca.engine.experts.ranking import places_in
-from reciproca.engine.experts.wording import dot_products, unit_length
+from reciproca.engine.experts.wording import dot_products
 from reciproca.engine.experts.works import NO_WORK, Index, Works
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.words import looked_up
@@ -70,7 +80,7 @@ class Affinity:
         self._known_tags = snapshot.questions["tags"].explode().drop_nulls().unique().sort()
         self._tags = Index(answered @ self._tag_rows(snapshot.questions))
         self._askers = Index(answered @ self._asker_rows(snapshot.questions))
-        self._leanings = _leanings(gave, unit_length(threads @ themes))
+        self._leanings = _leanings(gave, normalise(threads @ themes))
         self._meanings = _leanings(gave, question_of @ asked.meanings)
         moments = _clock(answers["asked_time"]) + _clock(answers["time"])
         age = answers.select((pl.col("time").max() - pl.col("time")).fill_null(0)).to_series().to_numpy()
@@ -87,7 +97,7 @@ class Affinity:
         yield "specialism", np.maximum(similar, 0)
         if self._known_tags.len():
             yield "tags", _lift(self._tags.products(self._tag_rows(questions)), self._volume, 1)
-        yield "themes", dot_products(unit_length(texts.words @ self._themes), self._leanings)
+        yield "themes", dot_products(normalise(texts.words @ self._themes), self._leanings)
         if texts.meanings.shape[1]:
             yield "meaning", dot_products(texts.meanings, self._meanings)
         if questions["person"].null_count() < questions.height:

@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Positions, Scores, row_counts, with_values
+from reciproca.engine.arrays import Positions, Scores, normalise, row_counts, with_values
 from reciproca.engine.eligibility import NOBODY, Rules
 from reciproca.engine.experts.contract import Evidence, ExpertModel, question_texts
 from reciproca.engine.experts.ranking import places_in, rank, rows_in
-from reciproca.engine.experts.wording import TextSettings, dot_products, open_tf_idf, stop_words, unit_length
+from reciproca.engine.experts.wording import TextSettings, dot_products, open_tf_idf, stop_words
 from reciproca.engine.experts.works import NO_WORK, Works
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
@@ -64,7 +64,7 @@ class Literature(ExpertModel[TextSettings]):
         self.candidates = np.flatnonzero(row_counts(credit)).astype(np.int32)
         self._works = Works(state["vectors"], credit[self.candidates])
         if "meanings" in state:
-            self._meanings = unit_length(state["meanings"] - state["centre"]).astype(np.float64)
+            self._meanings = normalise(state["meanings"] - state["centre"]).astype(np.float64)
 
     def as_of(self, past: Snapshot) -> Self:
         """The model on an earlier state of its snapshot, without reading any text again."""
@@ -110,6 +110,6 @@ class Literature(ExpertModel[TextSettings]):
         likeness = self._works.likeness(open_tf_idf(texts, self.state["vocabulary"], self.state["ignored"]))
         if "meanings" in self.state:
             vectors = self.settings.embedder.encode(texts)
-            meanings = unit_length(vectors - self.state["centre"]) * vectors.any(axis=1, keepdims=True)
+            meanings = normalise(vectors - self.state["centre"]) * vectors.any(axis=1, keepdims=True)
             likeness += SHARE_OF_MEANING * (dot_products(meanings, self._meanings).clip(min=0) - likeness)
         return likeness

@@ -69,10 +69,6 @@ def _stems(ignored: pl.DataFrame) -> tuple[pl.Expr, pl.Expr]:
     return word.str.head(6), pl.when(~word.is_in(ignored["word"].implode())).then(word.str.head(3) + "-")
 
 
-def unit_length(vectors: Array) -> Scores:
-    return ratio(vectors, np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
 def dot_products(queries: Array, rows: Array) -> Scores:
     """In double precision, so that rounding does not depend on what else is in the batch."""
     return (queries.astype(np.float64) @ rows.astype(np.float64, copy=False).T).astype(np.float32)

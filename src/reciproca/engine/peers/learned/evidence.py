@@ -93,7 +93,7 @@ class Evidence(NamedTuple):
         vectors = dict(zip(("circle", "side"), network_vectors(network.in_touch), strict=True))
         if dated:
             vectors |= zip(("lasting circle", "lasting side"), network_vectors(ties.lasting), strict=True)
-        if reading is not None:
+        if reading is not None and words is not None:
             vectors |= _theme_vectors(words @ reading.themes, ties)
         return cls(
             walk_names=walk_names,

@@ -43,7 +43,7 @@ class Scorer:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self._pool = Candidates.of(evidence)
-        self._askers = Askers(Rows.of(evidence.out), self._pool.profiles, evidence.vectors)
+        self._fresh_steps: Sparse | None = None
         self._idle: list[Workspace] = []
 
     def having_met(self, contacts: pl.DataFrame) -> Self:
@@ -52,16 +52,20 @@ class Scorer:
         names = evidence.walk_names.tolist()
         starts = [evidence.walk_bounds[names.index(name)] for name in TIE_WALKS if name in names]
         steps = incidence(np.tile(one, len(starts)), np.add.outer(starts, other).ravel(), evidence.out.shape)
-        scorer._askers = self._askers._replace(out=Rows.of(evidence.out + shares(steps) * FRESH_SHARE * len(starts)))
+        scorer._fresh_steps = shares(steps) * FRESH_SHARE * len(starts)
         return scorer
 
     def measure(self, people: Positions, rules: Rules, candidates: Positions | int) -> Measured:
         """The given candidates, or else a shortlist of that length."""
         if isinstance(candidates, int):
             candidates = np.full((len(people), candidates), NOBODY, np.int32)
-        measures = self._measure(self._askers, people, people, rules, candidates)
-        pairs = pair_signals(self.evidence, measures, people, candidates)
-        return Measured(people, self.evidence.is_newcomer[people], None, candidates, pairs)
+        evidence = self.evidence
+        out, profiles, vectors = evidence.out[people], evidence.profiles[people], evidence.vectors[people]
+        if self._fresh_steps is not None:
+            out += self._fresh_steps[people]
+        measures = self._measure(Askers(Rows.of(out), Rows.of(profiles), vectors), people, rules, candidates)
+        pairs = pair_signals(evidence, measures, people, candidates)
+        return Measured(people, evidence.is_newcomer[people], None, candidates, pairs)
 
     def measure_newcomer(self, words: Sparse | None, rules: Rules, length: int) -> Measured:
         """A shortlist for someone whose only evidence is one row of words."""
@@ -73,7 +77,7 @@ class Scorer:
             out, profiles = _widened(shares(keywords_of(words)), start, out), _widened(as_profile(words), 0, profiles)
         newcomer, candidates = np.array([len(evidence.vectors)], np.int32), np.full((1, length), NOBODY, np.int32)
         askers = Askers(Rows.of(out), Rows.of(profiles), vectors)
-        measures = self._measure(askers, np.zeros(1, np.int32), newcomer, rules, candidates)
+        measures = self._measure(askers, newcomer, rules, candidates)
         pairs = pair_signals(evidence, measures, newcomer, candidates)
         return Measured(newcomer, np.ones(1, dtype=bool), profiles, candidates, pairs)
 
@@ -87,12 +91,12 @@ class Scorer:
         nobody = np.zeros(0, np.int32)
         return list(self.signals(self.measure(nobody, Rules.of(self.evidence.is_newcomer, self.evidence.out[:0]), 1)))
 
-    def _measure(self, askers: Askers, rows: Positions, requests: Positions, rules: Rules, lists: Positions) -> Scores:
+    def _measure(self, askers: Askers, requests: Positions, rules: Rules, lists: Positions) -> Scores:
         try:
             space = self._idle.pop()
         except IndexError:
             space = Workspace.beside(self._pool)
-        measures = measure(self._pool, askers, rows, requests, rules, lists, space)
+        measures = measure(self._pool, askers, requests, rules, lists, space)
         self._idle.append(space)
         return measures
 

@@ -48,7 +48,7 @@ class Candidates(NamedTuple):
 
 
 class Askers(NamedTuple):
-    """Kept apart from `Candidates`, so that an asker may be a newcomer, or have met someone since the fit."""
+    """A row for each. Kept apart from `Candidates`, as an asker may be new, or have met someone lately."""
 
     out: Rows
     profiles: Rows
@@ -69,21 +69,15 @@ class Workspace(NamedTuple):
 
 
 def measure(
-    pool: Candidates,
-    askers: Askers,
-    rows: Positions,
-    requests: Positions,
-    rules: Rules,
-    shortlists: Positions,
-    space: Workspace,
+    pool: Candidates, askers: Askers, requests: Positions, rules: Rules, shortlists: Positions, space: Workspace
 ) -> Scores:
     """Measures × askers × slots: each walk, profile and vector. A shortlist of `NOBODY` is first filled in place."""
     walks = len(pool.walk_bounds) - 1
     measures = np.zeros((walks + len(pool.profile_bounds) + len(pool.vector_bounds) - 2, *shortlists.shape), np.float32)
     if np.count_nonzero(rules.allowed) < len(rules.allowed) / 2:  # else few are passed over
         pool = pool._replace(liveliest=pool.liveliest[rules.allowed[pool.liveliest]])
-    _walk(pool, askers.out, rows, requests, rules, *space, shortlists, measures)
-    _compare(pool, askers, rows, shortlists, measures[walks:])
+    _walk(pool, askers.out, requests, rules, *space, shortlists, measures)
+    _compare(pool, askers, shortlists, measures[walks:])
     return measures
 
 
@@ -91,7 +85,6 @@ def measure(
 def _walk(
     pool: Candidates,
     out: Rows,
-    rows: Positions,
     requests: Positions,
     rules: Rules,
     totals: Totals,
@@ -102,7 +95,7 @@ def _walk(
     bounds, walks = pool.walk_bounds, arrivals.shape[1]
     voters, weights = np.empty(pool.voters, np.uint32), np.empty(pool.voters, np.float32)
     for i, request in enumerate(requests):
-        betweens, chances = row_of(out, rows[i])
+        betweens, chances = row_of(out, i)
         count = start = found = 0
         for walk in range(pool.first_vote):
             end = start
@@ -185,13 +178,13 @@ def _choose(pool: Candidates, request: int, rules: Rules, totals: Totals, count:
 
 
 @kernel
-def _compare(pool: Candidates, askers: Askers, rows: Positions, shortlists: Positions, measures: Scores) -> None:
+def _compare(pool: Candidates, askers: Askers, shortlists: Positions, measures: Scores) -> None:
     """The dot product of each profile, then of each vector."""
     starts, columns, values = pool.profiles
     vectors, bounds, profiles = pool.vectors, pool.vector_bounds, len(pool.profile_bounds) - 1
     mine = np.zeros(pool.profile_bounds[-1], np.float32)
-    for i, row in enumerate(rows):
-        terms, weights = row_of(askers.profiles, row)
+    for i in range(len(shortlists)):
+        terms, weights = row_of(askers.profiles, i)
         for j, term in enumerate(terms):
             mine[term] = weights[j]
         for j, person in enumerate(shortlists[i]):
@@ -207,7 +200,7 @@ def _compare(pool: Candidates, askers: Askers, rows: Positions, shortlists: Posi
             for vector in range(len(bounds) - 1):
                 product = np.float32(0)
                 for axis in range(np.uint64(bounds[vector]), np.uint64(bounds[vector + 1])):
-                    product += askers.vectors[row, axis] * vectors[person, axis]
+                    product += askers.vectors[i, axis] * vectors[person, axis]
                 measures[profiles + vector, i, j] = product
         for term in terms:
             mine[term] = 0
