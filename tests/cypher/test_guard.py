@@ -17,6 +17,8 @@ from reciproca.graph_schema.cypher.guard import checked
         ("WITH 1 AS a LIMIT 1LOAD FROM 'notes.csv' RETURN *", "files"),
         ("WITH 1 AS a // x\rLOAD WITH HEADERS (b STRING) FROM 'notes.csv' RETURN *", "files"),
         ("MATCH (r) WITH r.load AS load LOAD WITH HEADERS (b STRING) FROM 'notes.csv' RETURN *", "files"),
+        ("WITH 1 AS a LOAD\u180eFROM 'notes.csv' RETURN *", "U.180E"),
+        (r"RETURN 'a\u0027 CREATE (x) //'", "escape"),
         ("COPY (MATCH (r) RETURN r) TO 'out.csv'", "files"),
         ("EXPORT DATABASE 'out'", "files"),
         ("CALL db.labels()", "procedures"),

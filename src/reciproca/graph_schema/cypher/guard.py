@@ -22,6 +22,7 @@ _TOKEN = re.compile(
       | (?P<sign> . )""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+_ESCAPED_DELIMITER = re.compile(r"\\u+0{2,6}(?:22|27|5c|60)", re.IGNORECASE)
 _OPENINGS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL")
 _WRITES = ("CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "ALTER")
 _FILES = ("COPY", "EXPORT", "IMPORT", "ATTACH", "LOAD")
@@ -52,7 +53,9 @@ def refusal(what: str, evidence: str) -> InputError:
 
 def checked(text: str) -> Query:
     if len(text) > MOST_CHARACTERS:
-        raise InputError(f"The query is longer than {MOST_CHARACTERS:,} characters. Pass long values as parameters.")
+        raise InputError(
+            f"The query is longer than the limit of {MOST_CHARACTERS:,} characters. Pass long values as parameters."
+        )
     pieces, tokens = _tokens(text)
     while tokens and tokens[-1].text == ";":
         tokens.pop()
@@ -76,6 +79,11 @@ def _tokens(text: str) -> tuple[list[str], list[_Token]]:
             raise InputError(f"The query has a {piece} that is never closed.")
         if piece == "\\" or (kind == "parameter" and piece[1].isdigit()):
             raise InputError(f"The query cannot have {piece} outside a string. Parameters look like $name.")
+        # An engine may take such a character for a space, or such an escape for the end of a string.
+        if kind == "sign" and not (piece.isascii() and piece.isprintable()):
+            raise InputError(f"The query cannot have {piece!r} (U+{ord(piece):04X}) outside a string.")
+        if kind in ("string", "name") and (escape := _ESCAPED_DELIMITER.search(piece)):
+            raise InputError(f"The query cannot have the escape {escape[0]}. Pass that text as a parameter.")
         pieces.append(re.sub(r"[^\n]", " ", piece) if kind == "gap" else piece)
         if kind != "gap":
             tokens.append(_Token(kind, piece.upper()))
@@ -116,11 +124,13 @@ def _file_clause(tokens: list[_Token], place: int) -> str | None:
 
 
 def _check_brackets(tokens: list[_Token]) -> None:
-    depth = 0
+    depth = cases = 0
     for place, token in enumerate(tokens):
         depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
-        if depth > DEEPEST_NESTING:
-            raise InputError(f"The query nests brackets more than {DEEPEST_NESTING} deep.")
+        if not place or tokens[place - 1].text != ".":
+            cases = max(0, cases + (token.text == "CASE") - (token.text == "END"))
+        if depth + cases > DEEPEST_NESTING:
+            raise InputError(f"The query nests brackets or CASE more than the limit of {DEEPEST_NESTING} deep.")
         if token.text == "(":
             namespace, dot, _ = (function := _name_before(tokens, place)).partition(".")
             if dot and namespace not in _BUILT_IN_NAMESPACES:
