@@ -5,18 +5,19 @@ import gzip
 import io
 import json
 import lzma
+import math
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
 
 from reciproca.errors import InputError
-from reciproca.loaders.limits import LARGEST_RECORD, Expansion, check_record_size
+from reciproca.loaders.limits import LARGEST_EXPANSION, LARGEST_RECORD, Expansion, allowance, check_record_size
 
 HEAD_BYTES = 64 * 1024
 COLOUR_CODE = r"\x1b\[[0-9;]*m"
@@ -35,8 +36,8 @@ class Problem:
 
     cause: str
     skipped: bool
-    all_lines: list[int] = field(default_factory=list, repr=False)
-    texts: list[str | None] = field(default_factory=list, repr=False)
+    all_lines: "array[int]" = field(default_factory=lambda: array("q"), repr=False)
+    texts: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String), repr=False, compare=False)
     """What stands on those lines, as far as the format quotes it."""
 
     @property
@@ -46,7 +47,7 @@ class Problem:
     @property
     def lines(self) -> list[int]:
         """The first few places."""
-        return self.all_lines[:5]
+        return self.all_lines[:5].tolist()
 
 
 @dataclass
@@ -57,10 +58,18 @@ class FileReport:
     """How many went in."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    room: float = field(default=math.inf, repr=False)
+    """How much more text the file may stand for."""
+
+    def spend(self, characters: float) -> None:
+        """Count text that a file can multiply by naming it, such as a shared string or an address."""
+        self.room -= characters
+        if self.room < 0:
+            raise InputError(f"it repeats text until that is past the limit of {LARGEST_EXPANSION} times its size.")
 
     def flag(self, lines: Iterable[int], cause: str, *, skipped: bool = True) -> None:
         """Note records that were left out or, if not `skipped`, that went in without one of their values."""
-        places = list(lines)
+        places = array("q", lines)
         if not places:
             return
         problem = next((known for known in self.problems if known.cause == cause), None)
@@ -76,19 +85,19 @@ class FileReport:
         """Keep the text of the records that were left out since the last call. `source` has their `line`."""
         for problem in self.problems:
             if problem.skipped and (fresh := problem.all_lines[len(problem.texts) :]):
-                texts = dict(source.filter(pl.col("line").is_in(fresh)).select("line", text).iter_rows())
-                problem.texts += map(texts.get, fresh)
+                lines = pl.DataFrame({"line": fresh}, {"line": pl.Int64})
+                quoted = lines.join(source, on="line", how="left", maintain_order="left")
+                problem.texts.append(quoted.select(text).to_series())
 
     def rejected(self) -> pl.DataFrame:
         """file, line, cause, record: everything that was left out."""
-        rows = [
-            (self.name, line, problem.cause, text)
-            for problem in self.problems
-            if problem.skipped
-            for line, text in zip_longest(problem.all_lines, problem.texts)
-        ]
         schema = {"file": pl.String, "line": pl.Int64, "cause": pl.String, "record": pl.String}
-        return pl.DataFrame(rows, schema=schema, orient="row").sort("line", maintain_order=True)
+        parts = [pl.DataFrame(schema=schema)]
+        for problem in filter(lambda problem: problem.skipped, self.problems):
+            texts = problem.texts.extend_constant(None, problem.count - problem.texts.len())
+            columns = {"file": self.name, "line": problem.all_lines, "cause": problem.cause, "record": texts}
+            parts.append(pl.DataFrame(columns, schema))
+        return pl.concat(parts).sort("line", maintain_order=True)
 
 
 @dataclass(frozen=True)
@@ -105,12 +114,19 @@ class ReadOptions:
 class InputFile:
     path: Path
     options: ReadOptions = field(default_factory=ReadOptions)
+    share: int | None = None
+    """For a file from an archive, its part of the archive's allowance, so that nesting does not multiply that."""
+
+    @cached_property
+    def allowance(self) -> int:
+        """The most bytes that it may expand to."""
+        return allowance(self.path.stat().st_size) if self.share is None else self.share
 
     def open(self) -> IO[bytes]:
         """The file's bytes, decompressed."""
         file = self.path.open("rb")
         opener = next((o for magic, o in _DECOMPRESSORS.items() if file.peek().startswith(magic)), None)
-        return file if opener is None else io.BufferedReader(Expansion(opener(file), file), HEAD_BYTES)
+        return file if opener is None else io.BufferedReader(Expansion(opener(file), file, self.allowance), HEAD_BYTES)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""

@@ -18,6 +18,8 @@ from reciproca.loaders.formats import all_formats
 from reciproca.loaders.tables.grid import frame_grid
 from reciproca.loaders.tables.recognition import stream_table
 
+_NESTED = "an archive in an archive, which is past the limit of one level and was left out"
+
 
 def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[FileReport]) -> Iterator[Facts]:
     """Chunks of facts from a file, a folder or a data frame, each row labelled with its source."""
@@ -30,23 +32,26 @@ def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[Fi
     for path in files_in(item):
         with explained(str(path.relative_to(item.parent))):
             if is_archive(file := InputFile(path, options)):
-                with unpacked(file) as folder:
-                    for member in files_in(folder):
-                        with explained(member.name):
-                            yield from _read_file(InputFile(member, options), reports, required=False)
+                with unpacked(file) as members:
+                    for member in members:
+                        with explained(member.path.name):
+                            yield from _read_file(member, reports, required=False)
             else:
                 yield from _read_file(file, reports, required=not item.is_dir())
     if not any(report.kind for report in reports[first:]):
-        raise InputError(f"{item} holds no file of a known format.")
+        is_nested = any(_NESTED in report.notes for report in reports[first:])
+        raise InputError(f"{item} holds no file of a known format" + (f", or only {_NESTED}." if is_nested else "."))
 
 
 def _read_file(file: InputFile, reports: list[FileReport], *, required: bool) -> Iterator[Facts]:
-    reports.append(report := FileReport(file.path.name))
+    reports.append(report := FileReport(file.path.name, room=file.allowance))
     if found := next((known for known in all_formats() if known.recognises(file)), None):
         report.kind = found.name
         yield from _labelled(found.read(file, report), file.options, report)
     elif required:
         raise InputError(_why_unknown(file))
+    elif is_archive(file):
+        report.note(_NESTED)
     else:
         report.note("not a known format, so it was left out")
 
@@ -66,6 +71,8 @@ def explained(name: str) -> Iterator[None]:
         ) from error
     except (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile) as error:
         raise InputError(f"{name}: the file cannot be read ({error}).") from error
+    except MemoryError as error:
+        raise InputError(f"{name}: reading it needs more memory than this process's limit.") from error
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 

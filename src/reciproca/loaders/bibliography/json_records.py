@@ -7,7 +7,7 @@ from typing import Any
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import FileReport, InputFile
-from reciproca.loaders.limits import check_record_size
+from reciproca.loaders.limits import MOST_BROKEN_LINES, check_record_size
 
 _BLOCK = 256 * 1024
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
@@ -20,7 +20,7 @@ def is_json(file: InputFile) -> bool:
 
 def json_records(file: InputFile, report: FileReport, repair: Callable[[str], str] = str) -> Iterator[tuple[int, Any]]:
     """Each value with its line. `repair` turns a dialect into JSON, and may see the same text twice."""
-    buffer, place, line, at_end = "", 0, 1, False
+    buffer, place, line, at_end, broken = "", 0, 1, False, 0
     with file.open_text() as text:
         while True:
             gap = _BETWEEN_RECORDS.match(buffer, place)
@@ -30,7 +30,7 @@ def json_records(file: InputFile, report: FileReport, repair: Callable[[str], st
                 value, place = _decoded(buffer, start, line)
             except json.JSONDecodeError as error:
                 if not at_end and buffer.find("\n", error.pos) < 0:  # perhaps only cut off by the block's end
-                    check_record_size(len(buffer) - start, line)
+                    check_record_size(len(buffer) - start, line, sum(buffer.count(mark, start) for mark in "[{"))
                     more = text.read(max(_BLOCK, len(buffer) - start))
                     buffer, place, at_end = repair(buffer[start:] + more), 0, not more
                     continue
@@ -38,6 +38,10 @@ def json_records(file: InputFile, report: FileReport, repair: Callable[[str], st
                     return
                 place = _end_of_broken_line(buffer, start, line, error)
                 report.flag([line], "is not valid JSON")
+                if (broken := broken + 1) > MOST_BROKEN_LINES:
+                    raise InputError(
+                        f"more lines are not valid JSON than the limit of {MOST_BROKEN_LINES:,}."
+                    ) from None
             else:
                 yield line, value
             line += buffer.count("\n", start, place)
@@ -49,7 +53,9 @@ def _decoded(buffer: str, start: int, line: int) -> tuple[Any, int]:
     except json.JSONDecodeError:
         raise
     except (RecursionError, ValueError) as error:
-        raise InputError(f"line {line}: a record is nested too deeply, or holds an endless number.") from error
+        raise InputError(
+            f"line {line}: a record is nested past the limit of about 1,000 levels, or holds an endless number."
+        ) from error
 
 
 def _end_of_broken_line(buffer: str, start: int, line: int, error: json.JSONDecodeError) -> int:

@@ -2,12 +2,13 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 
 from reciproca.loaders.bibliography.papers import UnusableError
+from reciproca.loaders.limits import DEEPEST_LATEX, LONGEST_LATEX, LONGEST_NAME
 
-LONGEST_LATEX = 100_000
-
+_TOO_DEEP = f"has LaTeX that is nested past the limit of {DEEPEST_LATEX} levels"
 _ACCENT = re.compile(r"""\\(?:['"^`~=.]|[cvuHkr](?=[ {])) ?(?:\{\\?[A-Za-z]\}|[A-Za-z]|\\[ij]\b ?)""")
 _ESCAPE = re.compile(r"\\([%&#_])")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
@@ -16,25 +17,33 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{"
 def from_latex(text: str) -> str:
     """pylatexenc is slow, so it sees each accent once, and a whole text only if that has other commands."""
     if "\\" in text:
-        text = _ACCENT.sub(lambda accent: _decoded(accent[0]), text)
+        text = _ACCENT.sub(lambda accent: _remembered(accent[0]), text)
     unescaped = _ESCAPE.sub(r"\1", text)
     # Exports leave these three unescaped, and a dollar before a digit is mostly money.
     has_maths = unescaped.count("$") % 2 == 0 and re.search(r"\$(?!\d)[^$]+\$|\$[^$\s]+\$", unescaped)
     if "\\" in unescaped or has_maths:
-        return _decoded(re.sub(r"(?<!\\)([%&])" if has_maths else r"(?<!\\)([%&$])", r"\\\1", text))
+        text = re.sub(r"(?<!\\)([%&])" if has_maths else r"(?<!\\)([%&$])", r"\\\1", text)
+        return _remembered(text) if len(text) < LONGEST_NAME else _decoded(text)
     for written, meant in _LIGATURES.items():
         unescaped = unescaped.replace(written, meant)
     return unescaped
 
 
 @lru_cache(maxsize=4096)
+def _remembered(text: str) -> str:
+    """Accents, names and venues come again and again."""
+    return _decoded(text)
+
+
 def _decoded(text: str) -> str:
     if len(text) > LONGEST_LATEX:
-        raise UnusableError(f"has a field with more than {LONGEST_LATEX:,} characters of LaTeX")
+        raise UnusableError(f"has a field with more LaTeX than the limit of {LONGEST_LATEX:,} characters")
+    if max(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text)), default=0) > DEEPEST_LATEX:
+        raise UnusableError(_TOO_DEEP)
     try:
         return _decoder().latex_to_text(text)
     except RecursionError:
-        raise UnusableError("has LaTeX that is nested too deeply") from None
+        raise UnusableError(_TOO_DEEP) from None
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):  # a command that lacks its arguments
         return re.sub(r"\\[A-Za-z]+|[\\{}$]", "", text)
 

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 
+from reciproca.loaders.limits import LONGEST_NAME
+
 SUFFIX = re.compile(r"(?:Jr|Sr|2nd|3rd|4th|II|III|IV)\.?")
 
 _LETTER = r"[^\W\d_]"
-_DOTTED_INITIALS = re.compile(rf"(?:-?{_LETTER}{{1,2}}\.[ -]?)+{_LETTER}?")
+_DOTTED_INITIALS = re.compile(rf"(?:-?{_LETTER}{{1,2}}\.[ -]?+)+{_LETTER}?")
 _BARE_INITIALS = re.compile(rf"{_LETTER}{{1,3}}|{_LETTER}(?:[ -]{_LETTER})+")
 
 
@@ -52,7 +54,7 @@ def listed_names(text: str) -> list[str]:
         awaits_given = False
         for part in filter(None, map(str.strip, run.split(","))):
             is_suffix = SUFFIX.fullmatch(part) is not None
-            if names and (awaits_given or is_suffix or is_initials(part)):
+            if names and len(names[-1]) < LONGEST_NAME and (awaits_given or is_suffix or is_initials(part)):
                 names[-1] += f", {part}"
                 awaits_given = awaits_given and is_suffix
             else:

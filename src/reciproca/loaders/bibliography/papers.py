@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, TypeVar
 
 import polars as pl
@@ -13,9 +12,11 @@ from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.loaders.bibliography.identifiers import bare_doi, bare_orcid, content_ids
 from reciproca.loaders.files import FileReport
 from reciproca.loaders.identity.names import ADDRESS, folded, with_name_parts, without_addresses
+from reciproca.loaders.limits import LARGEST_RECORD, MOST_AUTHORS, TOO_MANY_AUTHORS, check_record_size
 from reciproca.loaders.tables.sheet import Sheet, tidy, year_in
 
 RECORDS_PER_CHUNK = 5_000
+CHARACTERS_PER_CHUNK = 16 * 1024 * 1024
 A_VOLUME = "a proceedings volume, not a paper"
 
 _ENTITY = re.compile(r"&#?\w{1,8};")
@@ -86,6 +87,8 @@ def items(text: str) -> list[str]:
 
 def from_inverted_index(index: Mapping[str, Sequence[int]] | None) -> str:
     words = {int(place): word for word, places in (index or {}).items() for place in places}
+    if sum(map(len, words.values())) > LARGEST_RECORD:
+        raise UnusableError(f"has an abstract that is longer than the limit of {LARGEST_RECORD >> 20} MB")
     return " ".join(words[place] for place in sorted(words))
 
 
@@ -105,26 +108,43 @@ def plain(text: str | None) -> str | None:
 def _frames(
     records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
 ) -> Iterator[pl.DataFrame]:
-    rows = _rows(records, to_paper, report)
-    while chunk := list(islice(rows, RECORDS_PER_CHUNK)):
+    chunk, characters = [], 0
+    for row, size in _rows(records, to_paper, report):
+        chunk.append(row)
+        if (characters := characters + size) > CHARACTERS_PER_CHUNK or len(chunk) == RECORDS_PER_CHUNK:
+            yield _frame(chunk)
+            chunk, characters = [], 0
+    if chunk:
         yield _frame(chunk)
 
 
 def _rows(
     records: Iterable[tuple[int, Record]], to_paper: Callable[[Record], Paper], report: FileReport
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[tuple[dict[str, Any], int]]:
     for line, record in records:
         try:
             paper = to_paper(record)
+            check_record_size(size := _size(paper), line, len(paper.references))
+            report.spend(size)
             row = _row(paper)
         except UnusableError as error:
             report.flag([line], str(error))
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
             report.flag([line], f"does not have the structure of {report.kind} records")
         else:
             if len(row["authors"]) < len(paper.authors):
                 report.flag([line], "an author has no name, and was left out", skipped=False)
-            yield row
+            yield row, size
+
+
+def _size(paper: Paper) -> int:
+    """Before the text that its authors share is copied for each of them."""
+    if len(paper.authors) > MOST_AUTHORS:
+        raise UnusableError(TOO_MANY_AUTHORS)
+    texts = [paper.title, paper.abstract, paper.venue, paper.doi, *paper.ids, *paper.references]
+    for author in paper.authors:
+        texts += (author.name, author.person, author.orcid, *author.affiliations)
+    return len(str(paper.year)) + sum(map(len, filter(None, texts)))
 
 
 def _row(paper: Paper) -> dict[str, Any]:

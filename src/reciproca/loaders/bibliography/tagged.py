@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from reciproca.loaders.files import FileReport, InputFile
-from reciproca.loaders.limits import LARGEST_RECORD, check_record_size
+from reciproca.loaders.limits import LARGEST_RECORD, MOST_PARTS, check_record_size
 
 
 class Tagged:
@@ -48,8 +48,8 @@ def _records(
     record, start, size = Tagged(), 1, 0
     for number, line in file.lines():
         line = line.lstrip("\ufeff")  # exports that were joined end to end keep their marks
-        if (size := size + len(line)) > LARGEST_RECORD:
-            check_record_size(size, start)
+        if (size := size + len(line)) > LARGEST_RECORD or number - start > MOST_PARTS:
+            check_record_size(size, start, number - start)
         if (found := field.match(line)) is None:
             if record.fields and (text := line.strip()):
                 record.fields[-1][1].append(text)

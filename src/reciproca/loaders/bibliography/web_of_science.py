@@ -43,21 +43,20 @@ class _Bylines:
     def __init__(self, authors: Sequence[Author], spellings: Sequence[Sequence[str]]) -> None:
         self.authors = authors
         self._spelt: dict[str, list[Author]] = defaultdict(list)
-        self._by_surname: dict[str, list[tuple[str, Author]]] = defaultdict(list)
+        self._fitting: dict[tuple[str, str, str], list[Author]] = defaultdict(list)
         for author, names in zip(authors, spellings, strict=True):
             for spelling in set(map(letters, names)):
                 self._spelt[spelling].append(author)
             surname, given = _parts(author.name or "")
-            self._by_surname[surname].append((given, author))
+            self._fitting[surname, "named", given].append(author)
+            self._fitting[surname, "starting", given[:1]].append(author)
 
     def find(self, name: str) -> Author | None:
         """None unless exactly one author fits."""
         surname, given = _parts(surname_first(name))
-        fitting = self._spelt.get(letters(name)) or [
-            author
-            for known, author in self._by_surname.get(surname, ())
-            if known == given or (known[:1] == given[:1] and 1 in (len(known), len(given)))
-        ]
+        # An initial fits any name that it starts, on either side.
+        keys = {("starting", given)} if len(given) == 1 else {("named", given), ("named", given[:1])}
+        fitting = self._spelt.get(letters(name)) or [a for key in keys for a in self._fitting[surname, *key][:2]]
         return fitting[0] if len(fitting) == 1 else None
 
     def identifiers(self, text: str) -> Iterator[tuple[Author, list[str]]]:

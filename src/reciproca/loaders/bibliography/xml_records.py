@@ -7,11 +7,12 @@ from typing import Any
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import InputFile
-from reciproca.loaders.limits import check_record_size
+from reciproca.loaders.limits import DEEPEST_NESTING, check_record_size
 
 Element = Any
 
 _BLOCK = 64 * 1024
+_PAST_A_LIMIT = f"the XML is past a limit: {DEEPEST_NESTING} levels, 10 MB in one text, or entities that multiply it."
 # All that dblp.dtd adds to a document is HTML's named characters, so this stands in for it and for any other DTD.
 _DTD = "".join(f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127)
 
@@ -48,20 +49,23 @@ def xml_records(file: InputFile, tags: Collection[str]) -> Iterator[tuple[int, E
         encoding=file.options.encoding,
     )
     parser.resolvers.add(StandIn())
-    line, size = 1, 0
+    line, size, elements = 1, 0, 0
     try:
         with file.open() as stream:
             block = stream.read(_BLOCK).lstrip()
             while block:
                 parser.feed(block)
-                check_record_size(size := size + len(block), line)
+                elements += block.count(b"<") - block.count(b"</")
+                check_record_size(size := size + len(block), line, elements)
                 for _, element in parser.read_events():
-                    line, size = element.sourceline, 0
+                    line, size, elements = element.sourceline, 0, 0
                     yield line, element
                     _release(element)
                 block = stream.read(_BLOCK)
         parser.close()
     except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
+            raise InputError(f"line {error.lineno}: {_PAST_A_LIMIT}") from error
         raise InputError(f"the XML is broken or cut short: {error.msg}.") from error
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.identifiers import numeric_id, source_ids
-from reciproca.loaders.bibliography.latex import LONGEST_LATEX, from_latex
+from reciproca.loaders.bibliography.latex import from_latex
 from reciproca.loaders.bibliography.names import SUFFIX, surname_first
 from reciproca.loaders.bibliography.papers import (
     A_VOLUME,
@@ -21,7 +21,7 @@ from reciproca.loaders.bibliography.papers import (
 )
 from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format
-from reciproca.loaders.limits import check_record_size
+from reciproca.loaders.limits import LONGEST_LATEX, check_record_size
 
 Entry = defaultdict[str, str]
 
@@ -111,10 +111,12 @@ def _entries(file: InputFile, report: FileReport) -> Iterator[tuple[int, Entry]]
                 if isinstance(block, model.ParsingFailedBlock):
                     raise UnusableError(_BROKEN)
                 if isinstance(block, model.String):
-                    strings[block.key.lower()] = _value(block.value, strings)
+                    strings[block.key.lower()] = _value(block.value, strings, report)
                 elif isinstance(block, model.Entry):
                     entry = defaultdict(str, {"@type": block.entry_type.lower(), "@key": block.key.lower()})
-                    entry.update({field.key.lower(): _value(field.value, strings) for field in reversed(block.fields)})
+                    entry.update(
+                        {field.key.lower(): _value(field.value, strings, report) for field in reversed(block.fields)}
+                    )
                     yield line, entry
             except UnusableError as error:
                 report.flag([line], str(error))
@@ -123,13 +125,15 @@ def _entries(file: InputFile, report: FileReport) -> Iterator[tuple[int, Entry]]
 def _pieces(file: InputFile) -> Iterator[tuple[int, str]]:
     """Runs of whole entries, each with its first line, so that a large file is never parsed at once."""
     lines: list[str] = []
-    first_line, size = 1, 0
+    first_line, size, marks = 1, 0, 0
     for number, line in file.lines():
         if size > _CHARACTERS_PER_PIECE and _BLOCK_START.match(line):
             yield first_line, "".join(lines)
-            lines, first_line, size = [], number, 0
+            lines, first_line, size, marks = [], number, 0, 0
         lines.append(_mended(line))
-        check_record_size(size := size + len(line), number)
+        if size + len(line) > _CHARACTERS_PER_PIECE:
+            marks += 1 + sum(map(line.count, '{}",#'))
+        check_record_size(size := size + len(line), number, marks)
     yield first_line, "".join(lines)
 
 
@@ -142,7 +146,7 @@ def _mended(line: str) -> str:
     return line
 
 
-def _value(written: str, strings: dict[str, str]) -> str:
+def _value(written: str, strings: dict[str, str], report: FileReport) -> str:
     """Without its delimiters, with @string names looked up and the parts around # joined."""
     parts, start, depth, quoted = [], 0, 0, False
     for mark in re.finditer(r'(?<!\\)[{}"#=]', written) if "#" in written or "=" in written else ():
@@ -156,8 +160,11 @@ def _value(written: str, strings: dict[str, str]) -> str:
     parts.append(written[start:].strip())
     texts = [part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part) for part in parts]
     if len(texts) > 1 and sum(map(len, texts)) > LONGEST_LATEX:  # strings of strings can double at every step
-        raise UnusableError(f"joins strings to more than {LONGEST_LATEX:,} characters")
-    return "".join(texts)
+        raise UnusableError(f"joins strings past the limit of {LONGEST_LATEX:,} characters")
+    value = "".join(texts)
+    if len(value) > len(written):
+        report.spend(len(value))
+    return value
 
 
 FORMAT = Format("BibTeX", recognises, read)

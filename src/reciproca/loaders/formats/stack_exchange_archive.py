@@ -7,21 +7,20 @@ from pathlib import Path, PurePath
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile, files_in
+from reciproca.loaders.archives import check_member_count, members_in
+from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format, stack_exchange_xml
+from reciproca.loaders.limits import check_expansion
 from reciproca.loaders.stack_exchange import KIND, TABLES
-
-# Real dumps shrink about fivefold.
-MOST_EXPANSION = 1000
 
 _WANTED = [f"{table.name}.xml" for table in TABLES.values() if table.to_facts]
 
 
 def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
     with tempfile.TemporaryDirectory(prefix="reciproca-") as folder:
-        _unpack(file.path, folder)
-        for path in files_in(Path(folder)):
-            member, before = InputFile(path, file.options), report.records
+        _unpack(file, folder)
+        for member in members_in(Path(folder), file):
+            path, before = member.path, report.records
             if not stack_exchange_xml.FORMAT.recognises(member):
                 raise InputError(f"its {path.name} is not a table of a Stack Exchange dump.")
             yield from stack_exchange_xml.read(member, report)
@@ -29,23 +28,27 @@ def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
     report.kind = f"{KIND} dump"
 
 
-def _unpack(path: Path, folder: str) -> None:
+def _unpack(file: InputFile, folder: str) -> None:
     import py7zr
 
     try:
-        with py7zr.SevenZipFile(path) as archive:
-            members = [m for m in archive.list() if m.is_file and PurePath(m.filename).name.lower() in _WANTED]
+        with py7zr.SevenZipFile(file.path) as archive:
+            listed = archive.list()
+            check_member_count(len(listed))
+            # To reach one file, those before it are decompressed too.
+            check_expansion(sum(member.uncompressed for member in listed), file.allowance)
+            members = [m for m in listed if m.is_file and PurePath(m.filename).name.lower() in _WANTED]
             size = sum(member.uncompressed for member in members)
             if not members:
                 raise InputError("the archive holds no Stack Exchange dump. Unpack it, and import its files.")
-            if size > MOST_EXPANSION * path.stat().st_size:
-                raise InputError(f"the archive would grow over {MOST_EXPANSION}-fold, which no real dump does.")
             if size > shutil.disk_usage(folder).free:
                 raise InputError(
                     f"unpacking needs {size / 1e9:.1f} GB in {tempfile.gettempdir()}. Set TMPDIR to a larger disk."
                 )
             archive.extract(folder, [member.filename for member in members])
-    except (py7zr.exceptions.ArchiveError, py7zr.PasswordRequired, py7zr.exceptions.AbsolutePathError) as error:
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # py7zr passes on whatever its decoders and its header's parser meet
         raise InputError(
             f"the archive is damaged, cut short or locked ({type(error).__name__}). Download it again."
         ) from error

@@ -10,7 +10,7 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import InputFile
-from reciproca.loaders.limits import LONGEST_CELL, MOST_SEPARATORS
+from reciproca.loaders.limits import LONGEST_CELL, MOST_PARTS
 
 SEPARATORS = ",;\t|"
 CHARACTERS_PER_CHUNK = 4 * 1024 * 1024
@@ -25,9 +25,9 @@ def text_grids(file: InputFile, separator: str) -> Iterator[pl.DataFrame]:
     with file.open_text() as text:
         while block := _block(text, line + unfinished.count("\n")):
             block = unfinished + block
-            if block.count(separator, CHARACTERS_PER_CHUNK) > MOST_SEPARATORS:
+            if block.count(separator, CHARACTERS_PER_CHUNK) > MOST_PARTS:
                 last = line + block.count("\n") - 1
-                raise InputError(f"line {last} has more separators than the limit of {MOST_SEPARATORS:,}.")
+                raise InputError(f"line {last} has more cells than the limit of {MOST_PARTS:,}.")
             grid, unfinished = _records(block, separator, line, strict=True)
             line += block.count("\n") - unfinished.count("\n")
             if len(unfinished) > LONGEST_CELL:

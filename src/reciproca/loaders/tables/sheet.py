@@ -7,6 +7,7 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.loaders.files import COLOUR_CODE, FileReport, ReadOptions
+from reciproca.loaders.limits import MOST_PARTS
 from reciproca.loaders.tables.numbers import restored_ids, to_number, to_whole_number
 from reciproca.loaders.tables.times import SERIAL_DAYS, from_serial_days, to_seconds
 from reciproca.loaders.tables.verdicts import Verdicts
@@ -72,9 +73,17 @@ class Sheet:
             self.report.flag(self.rows.filter(mask)["line"], cause)
             self.rows = self.rows.remove(mask)
 
+    def spend_on_each_item(self, column: str) -> None:
+        """Count the rest of each row, once for each item in its cell of this column."""
+        rest = pl.sum_horizontal((pl.selectors.string() - pl.selectors.by_name(column)).str.len_bytes()).cast(pl.Int64)
+        repeats = pl.col(column).str.count_matches(";", literal=True)
+        self.skip(repeats > MOST_PARTS, f"`{column}` has more items than the limit of {MOST_PARTS:,}")
+        self.report.spend(self.rows.select((rest * repeats).sum()).item())
+
     def explode(self, column: str) -> None:
         """One row for each item of a column that may hold lists."""
         if self.rows[column].str.contains(";", literal=True).any():
+            self.spend_on_each_item(column)
             listed = self.rows.with_columns(split(pl.col(column)).list.drop_nulls())
             self.rows = listed.explode(column, empty_as_null=True)
 

@@ -5,6 +5,7 @@ import polars as pl
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.identifiers import bare_doi, content_ids
 from reciproca.loaders.bibliography.names import listed_names
+from reciproca.loaders.limits import MOST_AUTHORS, TOO_MANY_AUTHORS
 from reciproca.loaders.tables.numbers import restored_ids, to_whole_number
 from reciproca.loaders.tables.recognition import TableKind
 from reciproca.loaders.tables.sheet import Sheet, keyword, split
@@ -19,6 +20,7 @@ def paper_facts(sheet: Sheet) -> Facts:
     if not sheet.rows["authors"].str.contains(";").any():
         _separate_authors(sheet)
         _gather_authors(sheet)
+    sheet.skip(pl.col("authors").str.count_matches(";") >= MOST_AUTHORS, TOO_MANY_AUTHORS)
     sheet.rows = sheet.rows.with_columns(
         split(pl.col("authors")),
         split(pl.col("affiliations")),

@@ -43,6 +43,7 @@ def split_name_facts(sheet: Sheet) -> Facts:
 def grant_facts(sheet: Sheet) -> Facts:
     sheet.parse_ids("id", "holder")
     sheet.skip(pl.col("holder").is_null(), "`holder` is empty")
+    sheet.spend_on_each_item("holder")
     sheet.parse_choice("level", _GRANT_LEVELS)
     sheet.parse_year("year")
     content = ["holder", "title", "level", "year"]

@@ -1,9 +1,9 @@
 """Scopus's CSV export, in the dialects from before and since 2023."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from reciproca.loaders.bibliography.identifiers import numeric_id, source_ids
 from reciproca.loaders.bibliography.names import SUFFIX, letters, listed_names, surname_first
@@ -18,6 +18,8 @@ from reciproca.loaders.bibliography.papers import (
 )
 from reciproca.loaders.tables.recognition import TableKind
 
+_MOST_ADDRESS_PARTS = 30
+_END = ","  # which no part can be
 _NOT_AVAILABLE = re.compile(r"\[No [\w ]+ (available|found)\]")
 
 
@@ -60,9 +62,12 @@ def _authors(row: Mapping[str, str]) -> list[Author]:
 
 def _assign_addresses(authors: Sequence[Author], entries: Sequence[str], addresses: Sequence[str]) -> None:
     """An entry is a name and that author's addresses, all joined by commas."""
-    by_start = defaultdict(list)
-    for address in sorted(addresses, key=len, reverse=True):
-        by_start[address.partition(",")[0]].append(address)
+    known: dict[str, Any] = {}  # a tree of the addresses' parts
+    for address in addresses:
+        node = known
+        for part in address.split(",", _MOST_ADDRESS_PARTS):
+            node = node.setdefault(part.lstrip(), {})
+        node[_END] = {}
     surnames = [letters((author.name or "").partition(",")[0]) for author in authors]
     place = -1
     for entry in entries:
@@ -75,15 +80,22 @@ def _assign_addresses(authors: Sequence[Author], entries: Sequence[str], address
         elif len(entries) < len(authors):
             return  # someone is missing, and the rest cannot be told apart from them
         if place >= 0:
-            authors[place].affiliations += _separated(", ".join(parts), by_start)
+            authors[place].affiliations += _separated(", ".join(parts), known)
 
 
-def _separated(run: str, by_start: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def _separated(run: str, known: Mapping[str, Any]) -> Iterator[str]:
     """Only the paper's own list of addresses shows where one ends and the next begins."""
-    while run:
-        fitting = (known for known in by_start.get(run.partition(",")[0], ()) if f"{run},".startswith(f"{known},"))
-        yield (address := next(fitting, run))
-        run = run[len(address) :].lstrip(", ")
+    parts, start = run.split(","), 0
+    while start < len(parts):
+        node, end = known, len(parts)
+        for place in range(start, min(len(parts), start + _MOST_ADDRESS_PARTS)):
+            if not (node := node.get(parts[place].lstrip(), {})):
+                break
+            if _END in node:
+                end = place + 1
+        if address := ",".join(parts[start:end]).lstrip(", "):
+            yield address
+        start = end
 
 
 KINDS = [
