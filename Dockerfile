@@ -1,11 +1,11 @@
-FROM python:3.12-slim AS build
+FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /build
 COPY pyproject.toml README.md LICENSE ./
 COPY src src
 RUN uv venv /opt/reciproca && uv pip install --python /opt/reciproca --no-cache --compile-bytecode .
 
-FROM python:3.12-slim
+FROM python:3.13-slim
 RUN useradd --uid 10001 --home-dir /data --create-home reciproca
 COPY --from=build /opt/reciproca /opt/reciproca
 # Compiled kernels, fitted models and the embedded database are all kept under /data.
