@@ -104,6 +104,61 @@ def test_budgets_hold_across_requests_and_an_edit_routes_anew(site):
     assert experts("q2") != others
 
 
+def test_questions_routed_at_once_cannot_overspend_a_budget(site):
+    operator, questions = site.operator, [f"q{number}" for number in range(6)]
+
+    def invite(question, **terms):
+        return operator("POST", f"/questions/{question}/invitations", {"experts": [ME, PEOPLE[1]], **terms})
+
+    for question in questions:
+        operator.ok("PUT", f"/questions/{question}", {"title": "How does a laser affect a qubit?"})
+    operator.ok("PATCH", f"/researchers/{ME}/settings", {"capacity": 2})
+    with ThreadPoolExecutor(6) as pool:
+        statuses = [answer.status_code for answer in pool.map(invite, questions)]
+    assert sorted(statuses) == [204] * 2 + [409] * 4
+    assert site.community._view().snapshot.invitations.height == 4
+    stored, refused = (questions[statuses.index(status)] for status in (204, 409))
+    assert invite(stored).status_code == 204
+    assert ME in invite(refused).json["detail"]
+    assert invite(refused, budget=None).status_code == 204
+
+
+def test_a_forgotten_persons_questions_go_before_the_refit(site, community, monkeypatch):
+    monkeypatch.setattr(site.community, "_refresh", lambda report: None)
+    operator, title = site.operator, "Is my own glacier made of permafrost and aerosol?"
+    operator.ok("PUT", "/questions/own", {"title": title, "asker": ME})
+    operator.ok("PUT", "/answers/reply", {"question": "own", "answerer": PEOPLE[1]})
+    assert title in operator("POST", "/experts", {"title": title, "k": 60}).text
+    community.forget_person(ME)
+    experts = operator("POST", "/experts", {"title": title, "k": 60}).text
+    assert PEOPLE[1] in experts
+    assert title not in experts
+    assert operator("GET", "/questions/own/experts").status_code == 404
+
+
+def test_a_server_answers_before_everyones_list_is_made(generated, community, serve, monkeypatch):
+    monkeypatch.setattr("reciproca.community.served.FEW_PEOPLE", 0)
+    (lists,) = generated.glob("reciproca-cache/*/lists.zip")
+    lists.unlink()
+    site = serve()
+    assert site.operator.get("/stats")["refitting"]
+    assert site.operator.peers(ME) == list(community.recommend(ME)["peer_id"])
+    deadline = time.monotonic() + 120
+    while site.operator.get("/stats")["refitting"]:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    monkeypatch.delattr("reciproca.community.peers.Peers.recommend")
+    assert len(site.operator.peers(PEOPLE[1])) == 10
+
+
+def test_a_list_follows_each_of_many_writes(site, community):
+    for _ in range(8):
+        listed = site.operator.peers(ME)
+        assert listed == site.operator.peers(ME) == list(community.recommend(ME)["peer_id"])
+        site.operator.act(listed[0], "send", ME)
+    assert site.community._view().snapshot.contacts.n_chunks() <= 4
+
+
 def test_readers_get_the_old_models_and_the_newest_wishes_during_a_refit(site, community, db, monkeypatch):
     began, may_end, fit = threading.Event(), threading.Event(), site.community._fitter.run
 
