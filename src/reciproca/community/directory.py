@@ -22,7 +22,7 @@ Card = dict[str, Any]
 
 MOST_TOPICS = 8
 MOST_PAPERS = 500
-SEARCHED_FIRST = 10_000
+NAMES_PER_BLOCK = 50_000
 STAND_IN = "person-"
 
 _WHOLE_ADDRESS = re.compile(rf"(?<![^\s<>,;:@]){ADDRESS}")  # from a word's start only, or the time is quadratic
@@ -62,13 +62,18 @@ class _Index(Model[None]):
         """Names with these words, then with words that start so, then that contain them; else with a typing slip."""
         typed, key, keys = pl.select(folded(pl.lit(text))).item(), pl.col("key"), self.state["keys"]
 
-        def has(pattern: str) -> pl.Expr:
-            return pl.all_horizontal(key.str.contains(pattern.format(w), literal=True) for w in typed.split("-"))
+        def having(pattern: str, rows: pl.DataFrame) -> pl.DataFrame:
+            for word in sorted(set(typed.split("-")), key=len, reverse=True):  # the longest leaves the fewest
+                rows = rows.filter(key.str.contains(pattern.format(word), literal=True))
+            return rows
 
-        named = keys.head(SEARCHED_FIRST).filter(has("-{}"))
-        if named.height < limit:  # so it is a rare text, which few names have
-            named = keys.filter(has("{}")).sort(~has("-{}"), maintain_order=True)
-        found = pl.concat([keys.filter(key == f"-{typed}").head(limit), named.head(limit)])["person"].to_list()
+        starting, named = keys.clear(), keys.clear()
+        for block in keys.iter_slices(NAMES_PER_BLOCK):
+            named = named.vstack(block := having("{}", block))
+            if (starting := starting.vstack(having("-{}", block))).height >= limit:
+                break
+        kinds = (keys.filter(key == f"-{typed}"), starting, named)
+        found = [person for rows in kinds for person in rows["person"].head(limit)]
         return list(dict.fromkeys(found))[:limit] if found or not typed else self._near(typed, limit)
 
     def _near(self, typed: str, limit: int) -> list[int]:
