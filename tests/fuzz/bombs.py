@@ -8,13 +8,20 @@ import gzip
 import json
 import lzma
 import os
-import resource
+import signal
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
+from reciproca.errors import InputError
+from reciproca.graph_schema.cypher.guard import checked
+from reciproca.loaders.files import ReadOptions
+from reciproca.loaders.formats import all_formats
+from reciproca.loaders.reading import read_input
+
+HANG = 120
 MB = 1024 * 1024
 MEMORY_CAP = 1536 * MB
 EDGES = b"1 2\n" * (MB // 4)
@@ -80,7 +87,13 @@ def bombs():
             "limit of 64 MB",
         ),
         "BibTeX braces": (lambda: bibtex("{" * 2 * MB + "}" * 2 * MB), "limit of 1,000,000"),
-        "LaTeX nesting": (lambda: bibtex("{" + "\\emph{" * 10_000 + "}" * 10_001), "limit of 50 levels"),
+        "LaTeX nesting": (lambda: bibtex("{" + "\\emph{" * 10_000 + "}" * 10_001), "limit.*100 levels"),
+        "LaTeX backtracking": (lambda: bibtex("{" + "\\textbf{\\sqrt[" * 24 + "}" * 25), "limit of 10 steps"),
+        "LaTeX accents": (lambda: bibtex("{" + "\\'{" * 40 + "a" + "}" * 41), "limit of 10 steps"),
+        "LaTeX title": (lambda: bibtex("{" + "\\title{a\\maketitle\\maketitle}" * 30 + "}"), None),
+        "combining marks": (lambda: "PT J\nAU a" + "\u0301\u0323" * MB + "\nTI T\nER\n", None),
+        "affiliation": (lambda: f"{ris}AU  - A\nAD  - " + "University of A, " * 20_000, "limit of 5,000"),
+        "institution": (lambda: "name;institution\nAda;" + "University of A, " * 20_000, "limit of 5,000"),
         "BibTeX doubling strings": (lambda: bibtex("s60", before=doubling), "limit of 100,000 characters"),
         "BibTeX: one string, often": (lambda: f'@string{{s = "{"a" * 99_000}"}}\n' + bibtex("s") * 5000, EXPANSION),
         "BibTeX authors": (lambda: bibtex(author="Ada and " * 50_000 + "Alan"), "limit of 20,000"),
@@ -99,50 +112,51 @@ def bombs():
     }
 
 
-def set_off(folder, names):
-    """What each input is told, and the usage of the capped process that read them."""
-    paths = [Path(folder, name) for name in names]
-    for path in paths:
-        content = bombs()[path.name][0]()
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+def set_off(folder):
+    """For each name: what it was told, then the seconds and the peak megabytes of the process that read it."""
+    for name, (make, _) in bombs().items():
+        content = make()
+        Path(folder, name).write_bytes(content if isinstance(content, bytes) else content.encode())
     environment = os.environ | {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}  # stacks count as memory
-    child = subprocess.run([sys.executable, "-P", __file__, *paths], capture_output=True, env=environment, timeout=600)
-    for path in paths:
-        path.unlink()
-    assert child.returncode == 0, child.stderr.decode()[-2000:]
-    return json.loads(child.stdout)
+    child = subprocess.run(
+        [sys.executable, "-P", __file__, folder], stdout=subprocess.PIPE, env=environment, check=True
+    )
+    return {name: outcome for name, *outcome in map(json.loads, child.stdout.splitlines())}
 
 
-def _read_under_the_cap(paths):
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-    from reciproca.errors import InputError
-    from reciproca.graph_schema.cypher.guard import checked
-    from reciproca.loaders.files import ReadOptions
-    from reciproca.loaders.reading import read_input
+def _told(path):
+    reports, refusal = [], []
+    try:
+        if path.name.startswith("Cypher"):
+            checked(path.read_text())
+        else:
+            list(read_input(path, ReadOptions(), reports))
+    except InputError as error:
+        refusal = [str(error)]
+    remarks = [text for report in reports for text in (*report.notes, *(p.cause for p in report.problems))]
+    return " ".join(refusal + remarks)
 
-    told = {}
-    for path in paths:
-        reports, refusal = [], []
-        try:
-            if path.name.startswith("Cypher"):
-                checked(path.read_text())
-            else:
-                list(read_input(path, ReadOptions(), reports))
-        except InputError as error:
-            refusal = [str(error)]
-        remarks = [text for report in reports for text in (*report.notes, *(p.cause for p in report.problems))]
-        told[path.name] = " ".join(refusal + remarks)
-    own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    # ru_maxrss would start from that of the process that made the input.
-    peak = next(int(line.split()[1]) for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
-    usage = {"seconds": sum(own[:2] + children[:2]), "megabytes": max(peak, children.ru_maxrss) >> 10}
-    json.dump([told, usage], sys.stdout)
+
+def _read_each_under_the_cap(folder):
+    """Forked, which spares each the imports."""
+    import resource
+
+    all_formats()
+    for path in sorted(folder.iterdir()):
+        outcome = folder / "outcome"
+        outcome.write_text("the process died")
+        if not (child := os.fork()):
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+            signal.alarm(HANG)
+            outcome.write_text(_told(path))
+            os._exit(0)
+        usage = os.wait4(child, 0)[2]
+        print(json.dumps([path.name, outcome.read_text(), sum(usage[:2]), usage.ru_maxrss >> 10]), flush=True)
 
 
 if __name__ == "__main__" and sys.argv[1:]:
-    _read_under_the_cap(map(Path, sys.argv[1:]))
+    _read_each_under_the_cap(Path(sys.argv[1]))
 elif __name__ == "__main__":
-    for name in bombs():
-        with tempfile.TemporaryDirectory() as scratch:
-            told, usage = set_off(scratch, [name])
-        print(f"{name:26} {usage['seconds']:5.1f} s {usage['megabytes']:5} MB  {told[name][:130]}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, (told, seconds, megabytes) in set_off(scratch).items():
+            print(f"{name:26} {seconds:5.1f} s {megabytes:5} MB  {told[:100]}")

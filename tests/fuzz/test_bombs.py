@@ -1,5 +1,6 @@
 import re
 import sys
+import tempfile
 
 import pytest
 from fuzz.bombs import bombs, set_off
@@ -8,10 +9,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's l
 
 
 @pytest.fixture(scope="module")
-def told(tmp_path_factory):
-    return set_off(tmp_path_factory.mktemp("bombs"), bombs())[0]
+def outcomes():
+    with tempfile.TemporaryDirectory() as folder:
+        return set_off(folder)
 
 
 @pytest.mark.parametrize("name", bombs())
-def test_refused_under_a_memory_cap_with_the_limit_named(told, name):
-    assert re.search(bombs()[name][1] or "^$", told[name])
+def test_refused_under_a_memory_cap_with_the_limit_named(outcomes, name):
+    assert re.search(bombs()[name][1] or "^$", outcomes[name][0])

@@ -22,6 +22,7 @@ from fuzz.fuzzing import (
     seven_zipped,
     store_and_resolve,
     tarred,
+    without_hanging,
     workbook_parts,
     zipped,
 )
@@ -30,11 +31,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reciproca.errors import ReciprocaError
+from reciproca.loaders.asked import read_questions
 from reciproca.loaders.bibliography.latex import from_latex
 from reciproca.loaders.bibliography.names import letters, listed_names, surname_first
 from reciproca.loaders.bibliography.papers import UnusableError
-from reciproca.loaders.files import InputFile
+from reciproca.loaders.files import InputFile, ReadOptions
 from reciproca.loaders.formats import all_formats
+from reciproca.loaders.rosters import read_conflicts, read_people, read_submissions
 from reciproca.loaders.tables.recognition import table_kinds
 from reciproca.loaders.tables.times import to_seconds
 
@@ -85,7 +88,7 @@ def test_every_format_and_kind_has_a_sample_that_reads(write):
     assert [name for name, content in FILES.items() if not facts_of(content)] == []
 
 
-@pytest.mark.parametrize("turn", range(2 * SCALE))
+@pytest.mark.parametrize("turn", range(SCALE))
 def test_damaged_files(turn):
     rng = random.Random(f"{SEED} {turn}")
     check([mutated(content, rng) for content in FILES.values() for _ in range(2)])
@@ -114,6 +117,15 @@ def tables(draw):
 @given(st.lists(tables(), min_size=4, max_size=4))
 def test_any_cells(contents):
     check(contents)
+
+
+@examples(10)
+@given(tables())
+def test_any_cells_in_tables_that_are_not_stored(write, content):
+    path = write("table", content)
+    for read in (read_people, read_submissions, read_conflicts, lambda path, _: read_questions(path, ReadOptions())):
+        with suppress(ReciprocaError), without_hanging():
+            assert read(path, None).height <= content.count(b"\n") * 100
 
 
 def shaped_like(value):

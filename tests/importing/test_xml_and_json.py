@@ -121,3 +121,10 @@ def test_openalex(read):
     found = read(json.dumps(work(1, authorships=authorships, **details)))
     assert (found.authors(), found.authors("person")) == (["Ann Wu", "Bo"], ["openalex:A1", None])
     assert found.values("papers", "abstract", "other_ids", "references") == [("a b a", ["pmid:7"], ["openalex:W2"])]
+
+
+def test_xml_in_any_encoding_that_python_knows(read):
+    xml = "<dblp><article><title>Zoë</title></article></dblp>".encode("mac-roman")
+    assert read(xml, encoding="mac-roman").paper["title"] == "Zoë"
+    with pytest.raises(InputError, match="not a known encoding"):
+        read(xml, encoding="hex")

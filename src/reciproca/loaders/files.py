@@ -109,6 +109,12 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """Our name for a column, and the header that the user's tables give it."""
 
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, UnicodeError):  # Python knows codecs, such as hex, that are not for text
+            raise InputError(f"{self.encoding!r} is not a known encoding. Try cp1252, or gb18030.") from None
+
 
 @dataclass
 class InputFile:

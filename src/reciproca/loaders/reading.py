@@ -15,6 +15,7 @@ from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.archives import is_archive, unpacked
 from reciproca.loaders.files import FileReport, InputFile, ReadOptions, files_in
 from reciproca.loaders.formats import all_formats
+from reciproca.loaders.limits import LONGEST_AFFILIATION
 from reciproca.loaders.tables.grid import frame_grid
 from reciproca.loaders.tables.recognition import stream_table
 
@@ -80,7 +81,21 @@ def explained(name: str) -> Iterator[None]:
 def _labelled(chunks: Iterator[Facts], options: ReadOptions, report: FileReport) -> Iterator[Facts]:
     label = pl.lit(source_label(options, report))
     for chunk in chunks:
-        yield {name: rows.with_columns(source=label) for name, rows in chunk.items() if not rows.is_empty()}
+        yield {name: _clipped(rows, report).with_columns(source=label) for name, rows in chunk.items() if rows.height}
+
+
+def _clipped(rows: pl.DataFrame, report: FileReport) -> pl.DataFrame:
+    """The work of finding the institutions in a text grows with the square of its length."""
+    if "authors" in rows.columns:
+        texts, author = rows["authors"].explode().struct["affiliation"], pl.element().struct
+        clipped = pl.col("authors").list.eval(author.with_fields(pl.field("affiliation").str.head(LONGEST_AFFILIATION)))
+    else:
+        texts = rows.get_column("institution", default=pl.Series(dtype=pl.String))
+        clipped = pl.col("institution").str.head(LONGEST_AFFILIATION)
+    if not (texts.str.len_chars() > LONGEST_AFFILIATION).any():
+        return rows
+    report.note(f"affiliations were cut at the limit of {LONGEST_AFFILIATION:,} characters")
+    return rows.with_columns(clipped)
 
 
 def _why_unknown(file: InputFile) -> str:

@@ -1,14 +1,11 @@
 """LaTeX, as found in BibTeX fields, to plain Unicode."""
 
 import re
-from functools import cache, lru_cache
-from itertools import accumulate
-from typing import Any
+from functools import lru_cache
 
 from reciproca.loaders.bibliography.papers import UnusableError
-from reciproca.loaders.limits import DEEPEST_LATEX, LONGEST_LATEX, LONGEST_NAME
+from reciproca.loaders.limits import LONGEST_LATEX, LONGEST_NAME
 
-_TOO_DEEP = f"has LaTeX that is nested past the limit of {DEEPEST_LATEX} levels"
 _ACCENT = re.compile(r"""\\(?:['"^`~=.]|[cvuHkr](?=[ {])) ?(?:\{\\?[A-Za-z]\}|[A-Za-z]|\\[ij]\b ?)""")
 _ESCAPE = re.compile(r"\\([%&#_])")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
@@ -36,26 +33,11 @@ def _remembered(text: str) -> str:
 
 
 def _decoded(text: str) -> str:
+    from reciproca.loaders.bibliography.latex_commands import to_text
+
     if len(text) > LONGEST_LATEX:
         raise UnusableError(f"has a field with more LaTeX than the limit of {LONGEST_LATEX:,} characters")
-    if max(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text)), default=0) > DEEPEST_LATEX:
-        raise UnusableError(_TOO_DEEP)
     try:
-        return _decoder().latex_to_text(text)
-    except RecursionError:
-        raise UnusableError(_TOO_DEEP) from None
+        return to_text(text)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):  # a command that lacks its arguments
         return re.sub(r"\\[A-Za-z]+|[\\{}$]", "", text)
-
-
-@cache
-def _decoder() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
-
-    wrappers = ("mbox", "texttt", "textsf", "textup", "textnormal", "textsuperscript", "textsubscript", "url")
-    symbols = {"LaTeX": "LaTeX", "TeX": "TeX", "textdollar": "$", "textless": "<", "textgreater": ">"}
-    macros = [MacroTextSpec(name, discard=False) for name in wrappers]
-    macros += [MacroTextSpec(name, text) for name, text in symbols.items()]
-    context = get_default_latex_context_db()
-    context.add_context_category("bibliographies", macros=macros, prepend=True)
-    return LatexNodes2Text(latex_context=context, math_mode="text")

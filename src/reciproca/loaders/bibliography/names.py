@@ -14,7 +14,7 @@ _BARE_INITIALS = re.compile(rf"{_LETTER}{{1,3}}|{_LETTER}(?:[ -]{_LETTER})+")
 
 def letters(text: str) -> str:
     """What is left of a name without case, accents, spaces and punctuation."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text.casefold())))
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text[:LONGEST_NAME].casefold())))
 
 
 def is_initials(text: str) -> bool:

@@ -1,8 +1,11 @@
 """Stream the children of an XML file's root. Nothing that the file names is ever opened."""
 
+import codecs
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from html.entities import name2codepoint
+from itertools import chain
 from typing import Any
 
 from reciproca.errors import InputError
@@ -46,14 +49,16 @@ def xml_records(file: InputFile, tags: Collection[str]) -> Iterator[tuple[int, E
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        encoding=file.options.encoding,
+        encoding=file.options.encoding and "utf-8",
     )
     parser.resolvers.add(StandIn())
     line, size, elements = 1, 0, 0
     try:
         with file.open() as stream:
-            block = stream.read(_BLOCK).lstrip()
-            while block:
+            blocks: Iterator[bytes] = iter(partial(stream.read, _BLOCK), b"")
+            if file.options.encoding:  # libxml2 knows fewer encodings than Python
+                blocks = map(str.encode, codecs.iterdecode(blocks, file.options.encoding))
+            for block in chain([next(blocks, b"").lstrip()], blocks):
                 parser.feed(block)
                 elements += block.count(b"<") - block.count(b"</")
                 check_record_size(size := size + len(block), line, elements)
@@ -61,7 +66,6 @@ def xml_records(file: InputFile, tags: Collection[str]) -> Iterator[tuple[int, E
                     line, size, elements = element.sourceline, 0, 0
                     yield line, element
                     _release(element)
-                block = stream.read(_BLOCK)
         parser.close()
     except etree.XMLSyntaxError as error:
         if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
