@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from reciproca import Community
+from reciproca import Community, ReciprocaError
 from reciproca.community.replicas import packed
 
 
@@ -130,3 +130,12 @@ def test_each_fault_of_a_cluster_gives_one_message(refusal, bare_dask, write, tm
     other = write("other/reciproca/__init__.py", "__version__ = '0.1.0'").parent.parent
     bare_dask.add_workers(1, f"sys.path.insert(0, {str(other)!r})")
     assert "another version of reciproca" in refusal(bare_dask.address)
+
+
+def test_losing_the_scheduler_leaves_no_file(loaded, dask, db, tmp_path, monkeypatch):
+    """This ends the cluster that the other tests share, so it comes last."""
+    monkeypatch.setattr("reciproca.community.cluster.SECONDS_TO_ANSWER", 3)
+    community, _ = interrupted(db, "Ranking", lambda: (dask.client.close(), dask.scheduler.kill()))
+    with community, pytest.raises(ReciprocaError, match="Lost the scheduler"):
+        community.write_recommendations(tmp_path / "out" / "lists.parquet", scheduler=dask.address)
+    assert not list((tmp_path / "out").iterdir())
