@@ -180,6 +180,28 @@ def test_forget_leaves_no_trace_and_no_import_restores_it(cli, community, db, wr
     assert [stats[kind] for kind in ("researchers", "papers", "authorships", "contacts", "grants")] == [3, 2, 2, 1, 1]
 
 
+def test_forget_veils_the_dblp_keys_and_file_names_that_name_the_person(community, db, write):
+    def article(key, *authors, cites=""):
+        names = "".join(f"<author>{name}</author>" for name in authors)
+        return f'<article key="{key}">{names}<title>Notes</title><year>2020</year><cite>{cites}</cite></article>'
+
+    hers = article("conf/x/LovelaceT20", "Ada Lovelace", "A. Turing")
+    citing = article("conf/x/Hopper20", "Grace Hopper", cites="conf/x/LovelaceT20")
+    files = (
+        write("AdaLovelace.xml", f"<dblp>{hers}{citing}</dblp>"),
+        write("lovelace 2.csv", "name\nAda Lovelace\nBo Li\n"),
+    )
+    community.import_files(*files)
+    community.forget_person("Ada Lovelace")
+    community.forget_person("A. Turing")
+    assert not community.import_files(*files).changes.written
+    community.import_files(write("new.xml", f"<dblp>{article('conf/x/Lovelace21', 'Ada Lovelace')}</dblp>"))
+    assert [community.stats()[kind] for kind in ("researchers", "papers", "citations")] == [2, 3, 1]
+    assert "dblp:conf/x/Hopper20" in community._view().snapshot.papers["id"]
+    community.close()
+    assert b"lovelace" not in b"".join(path.read_bytes() for path in db.rglob("*") if path.is_file()).lower()
+
+
 def test_forget_recognises_the_same_paper_from_another_source(library):
     library.add(("wos:1", ["Love, Z.", "Alan Turing"], {"doi": "10.1000/a"}))
     library.community.forget_person("Love, Z.")

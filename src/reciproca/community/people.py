@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from reciproca.community.database import Database
+from reciproca.community.importing import RESERVED_SOURCES
 from reciproca.community.lookup import exact_matches, find_person, near_matches
 from reciproca.engine.arrays import row_counts
 from reciproca.engine.snapshot import Snapshot
@@ -97,10 +98,10 @@ class People(Database):
 
     def forget_person(self, who: Who) -> pl.DataFrame:
         """Erase a person for good, and keep later imports from bringing them back. The result says who it was."""
-        from reciproca.loaders.identity.tombstones import erasure
+        from reciproca.loaders.identity.erasure import erasure
 
         store, person = self._store(), self.describe_person(who)
-        self._commit(lambda: erasure(store.read()[1], person["id"][0]))
+        self._commit(lambda: erasure(store.read()[1], person["id"][0], RESERVED_SOURCES))
         try:
             if store.cache_folder.exists():
                 shutil.rmtree(store.cache_folder)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reciproca.loaders.identity.names import with_name_parts
+from reciproca.loaders.identity.names import last_name, with_name_parts
 
 # Ways to recognise an author in another list of the same paper, surest first.
 _SAME_AUTHOR = (["orcid"], ["person"], ["key"], ["pair"], ["block"], ["surname"], ["position", "length"])
@@ -20,7 +20,7 @@ def aligned(slots: pl.DataFrame) -> pl.DataFrame:
     single, several = slots.remove("is_repeated"), slots.filter("is_repeated")
     if not several.is_empty():
         several = with_name_parts(several).with_columns(
-            length=pl.col("position").max().over("node"), surname=pl.col("block").str.extract(r"(\S+)$")
+            length=pl.col("position").max().over("node"), surname=last_name()
         )
         several = _seated(several.sort(-pl.col("length"), "node", "position")).select(slots.columns)
     return pl.concat([single, several]).sort("paper", "position", "node").drop("node")

@@ -22,6 +22,14 @@ def marks(rows: pl.DataFrame, kind: pl.Expr | str, value: pl.Expr | str) -> pl.D
     return found.with_columns(pl.col("kind").cast(pl.String), pl.col("value").hash()).unique()
 
 
+def best_of_each(rows: pl.DataFrame, *order: pl.Expr | str, per: str = "node") -> pl.DataFrame:
+    """For each value of `per`, the row that comes first in this order."""
+    several = rows[per].is_duplicated()
+    return pl.concat(
+        [rows.remove(several), rows.filter(several).sort(*order, nulls_last=True).unique(per, keep="first")]
+    )
+
+
 def sharing(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """Links (a, b) from each node to the first one that has the same values in `columns`."""
     holders = rows.select("node", *columns).drop_nulls()

@@ -131,7 +131,12 @@ class Splitter:
 
     def _new_id(self, mentions: pl.DataFrame, also_taken: Sequence[str] = ()) -> str:
         stem = mentions["key"].min() or "author"
-        taken = {*self._identities.aliases["alias"], *decided(self._facts, Decision.SPLIT)["other"], *also_taken}
+        aliases = self._identities.aliases["alias"]
+        taken = {
+            *aliases.filter(aliases.str.starts_with(f"{stem!s}.")),
+            *decided(self._facts, Decision.SPLIT)["other"],
+            *also_taken,
+        }
         return next(id_ for number in count(2) if (id_ := f"{stem!s}.{number}") not in taken)
 
     def _choices(self) -> str:

@@ -70,6 +70,11 @@ def with_name_parts(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.join(parts, on="name", how="left", maintain_order="left")
 
 
+def last_name() -> pl.Expr:
+    """The last word of the surname, beside the parts of a name."""
+    return pl.col("block").str.extract(r"(\S+)$")
+
+
 def _plain_parts(names: pl.DataFrame) -> pl.DataFrame:
     given, surname = pl.col("given"), pl.col("surname")
     words = pl.col("name").str.to_lowercase().str.splitn(" ", 2).struct.rename_fields(["given", "surname"])

@@ -1,7 +1,9 @@
-"""Erase a person from the facts, and keep them out of later imports, without keeping anything readable.
+"""Keep forgotten people out of the facts, without keeping anything readable.
 
 Each way of recognising someone is a *token*: "id scopus:7", "name ada-lovelace", or "seat PAPER a lovelace" for
 the author of that initial and surname on that paper. A tombstone is the salted hash of a token.
+
+A DBLP key or a source's label that holds their name ("label TEXT") is *veiled*: its hash stands in for it.
 """
 
 import hashlib
@@ -10,16 +12,15 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from reciproca.graph_schema.facts import ADDRESS, AUTHOR, PERSON_COLUMNS, TABLES, Facts
-from reciproca.graph_schema.store import Change
+from reciproca.graph_schema.facts import AUTHOR, PERSON_COLUMNS, TABLES, TEXTS, Facts
 from reciproca.loaders.identity import names
 from reciproca.loaders.identity.bylines import author_slots
 from reciproca.loaders.identity.clusters import row_numbers
 from reciproca.loaders.identity.decisions import Decision, decided, decision_rows
 from reciproca.loaders.identity.joining import scopus_ids
-from reciproca.loaders.identity.papers import identify_papers
-from reciproca.loaders.identity.people import identify_people
 from reciproca.loaders.identity.references import paper_keys
+
+DBLP_KEY = r"^dblp:.+/([^/]+)$"
 
 _TOKEN, _PERSON, _ROW = pl.col("token"), pl.col("person"), pl.col("row")
 
@@ -42,24 +43,50 @@ class Tombstones:
         """Without the rows about forgotten people. Their papers stay, with an empty place among the authors."""
         if not self._digests or rows.is_empty():
             return rows
+        if "source" in rows.columns:
+            rows = rows.with_columns(pl.col("source").replace(self.veils(rows["source"])))
         if table == "papers":
-            return self._without_authors(rows)
+            return self._with_veiled_keys(self._without_authors(rows))
         if table == "people":
             profiles = TABLES[table].encode(rows).with_columns(row=row_numbers()).filter(pl.col("site").is_null())
             profiles = names.with_name_parts(profiles)
             rows = rows.remove(row_numbers().is_in(self._recognised(profiles).implode()))
         for column in set(PERSON_COLUMNS).intersection(rows.columns, TABLES[table].columns):
-            tokens = _reference_tokens(rows.select(row=pl.col(column).drop_nulls().unique()), _ROW)
+            tokens = reference_tokens(rows.select(row=pl.col(column).drop_nulls().unique()), _ROW)
             rows = rows.remove(pl.col(column).is_in(self._buried(tokens)["row"].implode()))
         return rows
+
+    def veils(self, labels: pl.Series) -> dict[str, str]:
+        """What stands in for each of these labels or DBLP keys that names a forgotten person."""
+        if not self._digests:
+            return {}
+        tokens = labels.drop_nulls().unique().to_frame("row").with_columns(token="label " + _ROW)
+        buried = self._buried(tokens)["row"]
+        return dict(zip(buried, self._veiled(buried), strict=True))
+
+    def _veiled(self, labels: pl.Series) -> pl.Series:
+        hashes = pl.Series(list(_digests(labels, self._salts[0])), dtype=pl.String)
+        return labels.str.extract("^(dblp:)").fill_null("source-") + hashes.str.head(16)
+
+    def _with_veiled_keys(self, papers: pl.DataFrame) -> pl.DataFrame:
+        lists = [name for name in ("other_ids", "references") if papers.schema.get(name) == TEXTS]
+        keys = pl.concat([papers["id"], *(papers[name].explode() for name in lists)])
+        if not (veils := self.veils(keys.filter(keys.str.contains(DBLP_KEY)))):
+            return papers
+        return papers.with_columns(pl.col("id").replace(veils), pl.col(lists).list.eval(pl.element().replace(veils)))
 
     def _without_authors(self, papers: pl.DataFrame) -> pl.DataFrame:
         if "authors" not in papers.columns:
             return papers
         table = TABLES["papers"]
         records = table.decode(table.encode(papers)).with_columns(node=row_numbers())
-        slots = author_slots(records).with_columns(row=row_numbers(), paper="node")
-        gone = _ROW.is_in(self._recognised(names.with_name_parts(slots), paper_keys(records)).implode())
+        slots = names.with_name_parts(author_slots(records).with_columns(row=row_numbers(), paper="node"))
+        keys = paper_keys(records)
+        of_dblp = keys.filter(pl.col("key").str.contains(DBLP_KEY))
+        # Someone may have been forgotten after a co-author, when the paper's key was veiled already.
+        keys = pl.concat([keys, of_dblp.with_columns(key=self._veiled(of_dblp["key"]))])
+        gone = _ROW.is_in(self._recognised(slots, keys).implode())
+        self._digests.update(_digests(key_tokens(slots.filter(gone), keys), self._salts[0]))
         addresses = slots.select("row", address=pl.col("affiliation").str.extract_all(names.ADDRESS)).explode("address")
         addresses = addresses.select("row", token="id " + pl.col("address").str.to_lowercase()).drop_nulls()
         shows_address = _ROW.is_in(self._buried(addresses)["row"].implode())
@@ -82,7 +109,7 @@ class Tombstones:
 
     def _recognised(self, mentions: pl.DataFrame, keys: pl.DataFrame | None = None) -> pl.Series:
         """The rows of slots or profiles that are a forgotten person's."""
-        tokens = _mention_tokens(mentions, keys)
+        tokens = mention_tokens(mentions, keys)
         hits = self._buried(tokens)
         namesakes = hits.filter(_TOKEN.str.starts_with("unlike "))["row"]
         by_name = _TOKEN.str.starts_with("name ")
@@ -106,40 +133,12 @@ class Tombstones:
         return tokens.filter(_TOKEN.is_in(pl.Series(buried, dtype=pl.String).implode()))
 
 
-def erasure(facts: Facts, person_id: str) -> Iterator[Change]:
-    """The changes that erase one person and leave their tombstones."""
-    library = identify_papers(facts)
-    identities = identify_people(facts, library.author_slots)
-    row = identities.row_of(person_id)
-    mentions = identities.mentions.with_columns(row="owner")
-    papers = library.keys.join(mentions.filter(row=row), on="paper", how="semi").rename({"paper": "node"})
-    references = _reference_tokens(identities.aliases.rename({"person": "row"}), pl.col("alias"))
-    tokens = pl.concat([_mention_tokens(mentions, papers), references])
-    theirs = tokens.filter(row=row).select(_TOKEN.unique())
-    # What also describes someone else, such as a namesake's name or an office's address, must not erase them.
-    is_shared = _TOKEN.is_in(tokens.filter(row != _ROW)["token"].implode()) & ~_TOKEN.str.starts_with("unlike ")
-    tombstones = Tombstones(facts)
-    stones = tombstones.bury(theirs.select(pl.when(is_shared).then("shared " + _TOKEN).otherwise(_TOKEN)).to_series())
-
-    for name, rows in facts.items():
-        kept = tombstones.screened(name, rows)
-        if name == "papers":  # all versions of a paper are written again, so that they keep their order
-            edited = rows.filter(rows["authors"].ne_missing(kept["authors"]))["id"]
-            again = kept.filter(pl.col("id").is_in(edited.implode()))
-            yield Change(TABLES[name], TABLES[name].encode(again), again.select(ADDRESS))
-        elif kept.height < rows.height:
-            yield Change(TABLES[name], removed=rows.join(kept, on=ADDRESS, how="anti").select(ADDRESS))
-    is_theirs = pl.col("subject", "other").is_in(identities.aliases.filter(person=row)["alias"].implode())
-    about_them = facts["decisions"].filter(pl.any_horizontal(is_theirs))
-    yield Change(TABLES["decisions"], TABLES["decisions"].encode(stones), about_them.select(ADDRESS))
-
-
-def _reference_tokens(rows: pl.DataFrame, reference: pl.Expr) -> pl.DataFrame:
+def reference_tokens(rows: pl.DataFrame, reference: pl.Expr) -> pl.DataFrame:
     keyed = rows.select("row", exact=reference, key=names.name_key(reference))
     return _tokens(keyed, "reference " + pl.col("exact"), "id " + pl.col("key"), "name " + pl.col("key"))
 
 
-def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.DataFrame:
+def mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.DataFrame:
     """row, token. "unlike NAME KIND" tells a namesake: someone with another id of a kind that both have."""
     if "scopus_id" not in mentions:
         mentions = mentions.with_columns(scopus_id=pl.lit(None, pl.String))
@@ -163,6 +162,13 @@ def _mention_tokens(mentions: pl.DataFrame, keys: pl.DataFrame | None) -> pl.Dat
         seat = "seat " + key + " " + pl.col("block")
         found.append(_tokens(seats, seat, seat + " " + pl.col("position").cast(pl.String)))
     return pl.concat(found)
+
+
+def key_tokens(mentions: pl.DataFrame, keys: pl.DataFrame) -> pl.Series:
+    """For the DBLP keys of these authors' papers that hold their surname, as `conf/vis/LovelaceT20` does."""
+    seats = mentions.select("paper", surname=names.last_name()).join(keys, left_on="paper", right_on="node")
+    stem = names.folded(pl.col("key").str.extract(DBLP_KEY))
+    return "label " + seats.filter(stem.str.contains(pl.col("surname"), literal=True))["key"]
 
 
 def _tokens(rows: pl.DataFrame, *tokens: pl.Expr) -> pl.DataFrame:
