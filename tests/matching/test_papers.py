@@ -20,6 +20,13 @@ def barred(library, paper, **options):
     return EVERYONE - set(library.match_papers(paper, 20, **options).rows["reviewer"])
 
 
+def test_too_many_pairs_are_refused_before_any_text_is_read(library, monkeypatch):
+    monkeypatch.setattr("reciproca.community.reviewing.MOST_PAIRS", 8)
+    monkeypatch.setattr("reciproca.community.reviewing.Literature", None)
+    with pytest.raises(InputError, match="9 reviewers is more than 8 pairs"):
+        library.match_papers(submission())
+
+
 def test_the_command_assigns_experts_with_reasons(library, cli, write):
     run = cli("match", "papers", write("s.csv", SUBMISSIONS), "--per-paper", 2, "--max-load", 1, "--format", "csv")
     assert list(run.rows[0])[:3] == ["paper_id", "reviewer", "score"]

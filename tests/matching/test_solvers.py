@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from reciproca.engine.eligibility import Rules
-from reciproca.engine.matching import pairing, people, pricing
+from reciproca.engine.matching import crowds, pairing, people, pricing
 from reciproca.engine.matching.papers import assign
 
 seeds = st.integers(0, 2**32 - 1)
@@ -115,6 +115,11 @@ def test_a_large_group_is_near_the_bound_with_or_without_shortlists(monkeypatch,
     assert paired == 800
     assert total >= 0.99 * own_bound
     assert total >= 0.97 * bound
+    monkeypatch.setattr(people, "MOST_SOLVED_TOGETHER", 200)
+    monkeypatch.setattr(crowds, "PEOPLE_PER_PART", 100)
+    paired, in_parts, _ = checked(fit, capacity, is_mentor)
+    assert paired >= 798
+    assert 0.92 * bound <= in_parts < total
 
 
 def reviews_of(scores, per_paper, loads, **options):

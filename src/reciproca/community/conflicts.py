@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from reciproca.community.assignment import notes_on
 from reciproca.community.participants import Participants, by_id
 from reciproca.engine.arrays import Positions, Sparse, incidence, row_counts
-from reciproca.engine.matching.papers import close_to
+from reciproca.engine.matching.papers import Bars, close_to
 from reciproca.errors import InputError
 from reciproca.loaders.identity.names import folded, name_key
 from reciproca.loaders.namesakes import known_names, namesakes
@@ -31,19 +31,19 @@ class Conflicts:
         }
         self.notes = notes_on(remarks)
 
-    def against(self, reviewers: Positions, coauthor_years: int, allow_same_institution: bool) -> Sparse:
-        """Submissions × reviewers."""
+    def against(self, reviewers: Positions, coauthor_years: int, allow_same_institution: bool) -> Bars:
         authors, may_be = self._authors, self._pool.may_be[reviewers].T
-        barred = (close_to(self._pool.snapshot, authors, coauthor_years) + self._declared) @ may_be
+        bars = [Bars(close_to(self._pool.snapshot, authors, coauthor_years) + self._declared, may_be)]
         if coauthor_years:  # writing one of the submissions together makes co-authors too
             spelling = self._slots.select(name_key(pl.col("item")).rank("dense") - 1).to_series()
             signed = incidence(self._slots["paper"], spelling, (self._papers.height, self._slots.height))
-            barred += signed @ (signed.T @ (authors @ may_be))
+            bars.append(Bars(signed, signed.T @ (authors @ may_be)))
         if not allow_same_institution:
             places = _items(self._papers["affiliations"])
             works_at, stated = self._pool.workplaces(places["item"])
-            barred += (authors @ works_at + self._by_paper(places) @ stated) @ works_at[reviewers].T
-        return sp.csr_array(barred)
+            bars.append(Bars(authors @ works_at + self._by_paper(places) @ stated, works_at[reviewers].T))
+        grounds, holders = zip(*bars, strict=True)
+        return Bars(sp.hstack(grounds, format="csr"), sp.vstack(holders, format="csr"))
 
     def _by_paper(self, items: pl.DataFrame) -> Sparse:
         return incidence(items["paper"], np.arange(items.height), (self._papers.height, items.height))

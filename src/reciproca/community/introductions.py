@@ -12,11 +12,12 @@ from reciproca.engine.arrays import Array, Mask, Positions, Rows, Sparse, binary
 from reciproca.engine.eligibility import Rules
 from reciproca.engine.matching.fit import Fit
 from reciproca.engine.matching.flow import Edges
-from reciproca.engine.matching.people import eligible, match
+from reciproca.engine.matching.people import match, partner_counts
 from reciproca.engine.peers.contract import PeerModel
 from reciproca.engine.peers.learned.model import Learned
 from reciproca.engine.peers.rules import peer_rules
-from reciproca.loaders.namesakes import Likeness, namesakes
+from reciproca.engine.snapshot import Snapshot
+from reciproca.loaders.namesakes import Likeness, alike_names
 from reciproca.progress import Progress
 
 NO_REASON = "Little is known to link you, but this pair lets the most people meet"
@@ -58,17 +59,22 @@ def pair_rules(people: Participants, taking_part: Mask, other_institutions: bool
     """Those for peers, and no pair of a saved round. What bars a namesake bars whoever may be them."""
     snapshot, may_be = people.snapshot, people.may_be
     size, usual, (first, second) = snapshot.size, peer_rules(snapshot), snapshot.pairings["first", "second"]
-    # Two spellings of a name fit each other very well, and may well be one person.
-    stored = np.flatnonzero(taking_part[: people.stored.size])
-    names = snapshot.people["name"].gather(stored)
-    alike = namesakes(names, pl.DataFrame({"person": stored, "name": names})).filter(pl.col("likeness") > Likeness.SAME)
-    first, second = np.r_[first, stored[alike["row"].to_numpy()]], np.r_[second, alike["person"]]
+    alike = _other_spellings(snapshot, np.flatnonzero(taking_part[: people.stored.size]))
+    first, second = np.r_[first, alike["person"]], np.r_[second, alike["other"]]
     met = incidence(np.r_[first, second], np.r_[second, first], (size, size))
     barred = may_be @ (_matrix(usual.barred, size)[:size] + met) @ may_be.T
     circles = may_be @ snapshot.network.large_teams
     if other_institutions:
         circles = sp.hstack([circles, *people.workplaces()], format="csr")
     return Rules.of(usual.allowed & taking_part, binary(barred.tocsr()), (circles, circles))
+
+
+def _other_spellings(snapshot: Snapshot, people: Array) -> pl.DataFrame:
+    """person, other. Two spellings of a name fit each other very well, and may well be one person."""
+    names = snapshot.people["name"].gather(people)
+    bearers = pl.DataFrame({"person": people, "name": names})
+    alike = alike_names(names, names).filter(pl.col("likeness") > Likeness.SAME).join(bearers, on="name")
+    return alike.join(bearers.select(other="person", name_known="name"), on="name_known").select("person", "other")
 
 
 def _matrix(rows: Rows, width: int) -> Sparse:
@@ -101,11 +107,7 @@ def _short(
         wanted[is_mentor] = wanted[is_mentor].clip(max=1)  # a mentor's capacity is a limit, not a wish
     is_short = (degrees < wanted)[listed] | (capacity[listed] == 0)
     short: Positions = listed[is_short]
-    partners = np.zeros(len(short), np.int64)
-    for side in (None,) if is_mentor is None else (True, False):
-        askers = np.ones(len(short), bool) if is_mentor is None else is_mentor[short] == side
-        others = np.flatnonzero((capacity > 0) & (True if is_mentor is None else is_mentor != side)).astype(np.int32)
-        partners[askers] = [eligible(rules, person[None], others).sum() for person in short[askers]]
+    partners = partner_counts(rules, short, wanted[short], capacity, is_mentor)
     widen = "Add people" + (", or allow pairs within an institution." if apart else ".")
     full = "Everyone they could meet is fully booked. Raise --per-person, or add a person."
     if is_mentor is not None:

@@ -15,8 +15,9 @@ from reciproca.engine.peers.rules import is_newcomer
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError
 from reciproca.loaders.identity.names import name_key
-from reciproca.loaders.namesakes import Likeness, known_names, namesakes, workplaces
+from reciproca.loaders.namesakes import Likeness, known_names, namesakes
 from reciproca.loaders.rosters import Table, read_people
+from reciproca.loaders.workplaces import workplaces
 
 _PERSON, _LIKENESS, _NAME = pl.col("person"), pl.col("likeness"), pl.col("name")
 _BY_ID = -1  # better than any likeness of names

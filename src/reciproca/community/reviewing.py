@@ -14,7 +14,7 @@ from reciproca.engine.arrays import Array, Positions, row_counts
 from reciproca.engine.experts.literature import Literature
 from reciproca.engine.experts.wording import TextSettings
 from reciproca.engine.experts.works import NO_WORK
-from reciproca.engine.matching.papers import Expertise, assign
+from reciproca.engine.matching.papers import Bars, Expertise, assign
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError
 from reciproca.loaders.rosters import Table, read_conflicts, read_submissions
@@ -44,6 +44,7 @@ def assign_reviewers(
     encoding = encoding and known_encoding(encoding)
     papers, snapshot = read_submissions(submissions, encoding), pool.snapshot
     declared = None if conflicts is None else read_conflicts(conflicts, encoding)
+    _check_size(papers.height, pool, snapshot)
     if pool.brings_news:
         model = Literature.fit(snapshot, progress=progress)
     else:
@@ -56,12 +57,10 @@ def assign_reviewers(
     reviewers, loads = pool.rows["person"].to_numpy()[available], loads[available]
     if not available.any():
         raise InputError("Every reviewer has opted out or has a capacity of 0. Add reviewers.")
-    if papers.height * len(reviewers) > MOST_PAIRS:
-        raise InputError(f"Submissions × reviewers may be at most {MOST_PAIRS:,}. Match one track at a time.")
-    bars = Conflicts(pool, papers, declared)
-    barred = bars.against(reviewers, terms.coauthor_years, terms.allow_same_institution)
+    known = Conflicts(pool, papers, declared)
+    bars = known.against(reviewers, terms.coauthor_years, terms.allow_same_institution)
     expertise = Expertise(model, reviewers, papers["text"])
-    reviews, bound = assign(expertise.table(barred, progress), papers.height, terms.per_paper, loads, fair=terms.fair)
+    reviews, bound = assign(expertise.table(bars, progress), papers.height, terms.per_paper, loads, fair=terms.fair)
     reviews = reviews.at(np.lexsort((-reviews.scores, reviews.left)))
     columns = {"paper_id": papers["id"][reviews.left], "title": papers["title"][reviews.left], "score": reviews.scores}
     rows = pl.DataFrame(columns | named(snapshot, "reviewer", reviewers[reviews.right])).select(
@@ -83,8 +82,20 @@ def assign_reviewers(
         f"{len(np.unique(reviews.right)):,} of {len(reviewers):,} reviewers, with a total expertise of "
         f"{reviews.total:,.2f}; the worst-served paper has {worst:.3f}."
     )
-    short = _short(papers, counts, len(reviewers) - row_counts(barred), loads, terms)
-    return Assignment(rows, short, summary, pool.notes + bars.notes + notes_on(groups), bound)
+    short = _short(papers, counts, bars, loads, terms)
+    return Assignment(rows, short, summary, pool.notes + known.notes + notes_on(groups), bound)
+
+
+def _check_size(submissions: int, pool: Participants, snapshot: Snapshot) -> None:
+    available = pool.limits(1) > 0
+    if not pool.is_listed:
+        has_texts = (row_counts(snapshot.wrote) > 0) | snapshot.people["interests"].is_not_null().to_numpy()
+        available &= has_texts[pool.rows["person"]]
+    if submissions * int(available.sum()) > MOST_PAIRS:
+        raise InputError(
+            f"{submissions:,} submissions × {available.sum():,} reviewers is more than {MOST_PAIRS:,} pairs. "
+            "List the reviewers with --reviewers, or match one track at a time."
+        )
 
 
 def _reason(snapshot: Snapshot, closest: Positions) -> pl.Expr:
@@ -94,7 +105,7 @@ def _reason(snapshot: Snapshot, closest: Positions) -> pl.Expr:
     return pl.when(score=0).then(filler).otherwise(wrote.fill_null("States an interest in this subject"))
 
 
-def _short(papers: pl.DataFrame, counts: Array, eligible: Array, loads: Array, terms: Terms) -> pl.DataFrame:
+def _short(papers: pl.DataFrame, counts: Array, bars: Bars, loads: Array, terms: Terms) -> pl.DataFrame:
     wanted, demand = terms.per_paper, terms.per_paper * papers.height
     remedies = ["Add reviewers", "lower --per-paper"]
     remedies += ["lower --coauthor-years"] * (terms.coauthor_years > 0)
@@ -111,7 +122,7 @@ def _short(papers: pl.DataFrame, counts: Array, eligible: Array, loads: Array, t
         f"Reviewers without a conflict: {count} of {len(loads):,}. {', or '.join(remedies)}."
         if count < wanted
         else full
-        for count in eligible[short]
+        for count in bars.free(short)
     ]
     ids, titles = papers["id", "title"][short]
     return shortfalls(ids, titles, counts[short], np.full(len(short), wanted), advice)

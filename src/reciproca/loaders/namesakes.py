@@ -1,12 +1,10 @@
-"""Who a typed name may be, and which institutions a typed affiliation names. Nothing is joined or stored."""
+"""Who a typed name may be. Nothing is joined or stored."""
 
 from enum import IntEnum
 
 import polars as pl
 
-from reciproca.engine.arrays import Sparse, incidence
 from reciproca.engine.snapshot import Snapshot
-from reciproca.loaders.identity.institutions import identify_institutions
 from reciproca.loaders.identity.names import name_key, with_name_parts
 
 SHORTEST_SHORT_FORM = 3
@@ -31,15 +29,26 @@ def known_names(snapshot: Snapshot) -> pl.DataFrame:
 def namesakes(typed: pl.Series, known: pl.DataFrame) -> pl.DataFrame:
     """row (of `typed`), person, likeness: everyone in `known` (person, name) whom each name may mean."""
     rows = typed.to_frame("name").with_row_index("row").drop_nulls()
-    mine, theirs = (_parts(side.select(pl.col("name").unique())) for side in (rows, known))
+    alike = alike_names(rows["name"], known["name"])
+    found = rows.join(alike, on="name").join(known, left_on="name_known", right_on="name")
+    return found.group_by("row", "person").agg(pl.col("likeness").min()).sort("row", "person")
+
+
+def alike_names(typed: pl.Series, known: pl.Series) -> pl.DataFrame:
+    """name (one of `typed`), name_known, likeness"""
+    mine = _parts(typed)
+    theirs = mine if known is typed or mine.is_empty() else _parts(known)
     theirs = theirs.rename(lambda column: f"{column}_known")
 
     def agree(part: str) -> pl.Expr:
         return (pl.col(part) == pl.col(f"{part}_known")).fill_null(True)
 
-    def sharing(likeness: Likeness, key: str, *tests: pl.Expr, known_key: str | None = None) -> pl.LazyFrame:
+    def sharing(
+        likeness: Likeness, key: str, *tests: pl.Expr, known_key: str | None = None, by_given: bool = False
+    ) -> pl.DataFrame:
         sides = _by(mine, key), _by(theirs, f"{known_key or key}_known")
-        return sides[0].join(sides[1], on="by").filter(True, *tests).select("name", "name_known", likeness=likeness)
+        pairs = _with_like_given_names(*sides) if by_given else sides[0].join(sides[1], on="by")
+        return pairs.filter(True, *tests).select("name", "name_known", likeness=likeness).collect(engine="streaming")
 
     given, other = pl.col("given"), pl.col("given_known")
     is_short_form = given.str.starts_with(other) | other.str.starts_with(given)
@@ -49,50 +58,41 @@ def namesakes(typed: pl.Series, known: pl.DataFrame) -> pl.DataFrame:
         [
             sharing(Likeness.SAME, "key"),
             sharing(Likeness.COMPATIBLE, "letters"),
-            sharing(Likeness.COMPATIBLE, "block", no_clash, agree("given"), agree("middle")),
+            sharing(Likeness.COMPATIBLE, "block", no_clash, agree("given"), agree("middle"), by_given=True),
             sharing(Likeness.COMPATIBLE, "pair", no_clash, agree("middle")),
-            sharing(Likeness.POSSIBLE, "block", no_clash, is_short_form),
+            sharing(Likeness.POSSIBLE, "block", no_clash, is_short_form, by_given=True),
             sharing(Likeness.POSSIBLE, "block", known_key="surname"),
-            sharing(Likeness.POSSIBLE, "halves", agree("given"), agree("tag"), known_key="block"),
-            sharing(Likeness.POSSIBLE, "block", agree("given"), agree("tag"), known_key="halves"),
-        ]
-    ).collect()
-    mine = mine.join(found.filter(likeness=Likeness.SAME), on="name", how="anti")
-    found = pl.concat([found, sharing(Likeness.POSSIBLE, "slips", agree("tag")).collect()])
-    found = rows.join(found, on="name").join(known, left_on="name_known", right_on="name")
-    return found.group_by("row", "person").agg(pl.col("likeness").min()).sort("row", "person")
-
-
-def workplaces(snapshot: Snapshot, *texts: pl.Series) -> list[Sparse]:
-    """The stored people, and then each series of affiliations, × the stored institutions and those that are new."""
-    stored = snapshot.institutions.with_row_index("column")
-    written = pl.concat(series.cast(pl.String).alias("affiliation") for series in texts).drop_nulls()
-    found, named = identify_institutions(pl.concat([written, stored["name"] if len(written) else written]))
-    found = found.with_row_index("institution").cast({"institution": named["institution"].dtype})
-    columns = pl.concat(
-        [
-            found.select("institution", column=pl.col("institution").cast(pl.UInt32) + stored.height),
-            found.join(stored, on="id").select("institution", "column"),
-            named.join(stored, left_on="affiliation", right_on="name").select("institution", "column"),
+            sharing(Likeness.POSSIBLE, "halves", agree("given"), agree("tag"), known_key="block", by_given=True),
+            sharing(Likeness.POSSIBLE, "block", agree("given"), agree("tag"), known_key="halves", by_given=True),
         ]
     )
-    places, width = named.join(columns, on="institution"), stored.height + found.height
-    known = snapshot.works_at.tocoo()
-    matrices = [incidence(known.row, known.col, (snapshot.size, width))]
-    for series in texts:
-        cells = series.cast(pl.String).to_frame("affiliation").with_row_index("row").join(places, on="affiliation")
-        matrices.append(incidence(cells["row"], cells["column"], (len(series), width)))
-    return matrices
+    mine = mine.join(found.filter(likeness=Likeness.SAME), on="name", how="anti")
+    if not mine.is_empty():
+        found = pl.concat([found, sharing(Likeness.POSSIBLE, "slips", agree("tag"))])
+    return found.group_by("name", "name_known").min()
 
 
-def _parts(names: pl.DataFrame) -> pl.DataFrame:
+def _with_like_given_names(mine: pl.LazyFrame, theirs: pl.LazyFrame) -> pl.LazyFrame:
+    """Joined on `by`, where the given names begin alike or one is unknown. A common surname has too many others."""
+    given, other = pl.col("given"), pl.col("given_known")
+    stems = given.str.head(SHORTEST_SHORT_FORM), other.str.head(SHORTEST_SHORT_FORM)
+    return pl.concat(
+        [
+            mine.with_columns(stem=stems[0]).join(theirs.with_columns(stem=stems[1]), on=["by", "stem"]).drop("stem"),
+            mine.filter(given.is_null()).join(theirs, on="by"),
+            mine.filter(given.is_not_null()).join(theirs.filter(other.is_null()), on="by"),
+        ]
+    )
+
+
+def _parts(names: pl.Series) -> pl.DataFrame:
     def plain(column: str) -> pl.Expr:  # Mueller is Müller
         return pl.col(column).str.replace_all("([aou])e", "$1")
 
     words = plain("key").str.split("-")
-    return with_name_parts(names).with_columns(
+    return with_name_parts(names.drop_nulls().unique().to_frame("name")).with_columns(
         *map(plain, ("block", "pair", "given")),
-        key=pl.coalesce("key", name_key(pl.col("name"))),
+        key=pl.coalesce("key", name_key(pl.when(pl.col("key").is_null()).then("name"))),
         letters=pl.when("is_full").then(plain("key").str.replace_all("-", "")),
         surname=plain("block").str.extract(r" (\S+)$"),
         halves=words.list.slice(1, 6).list.filter(pl.element().str.contains(r"^\D{3}")),

@@ -1,24 +1,47 @@
 """Who reviews what: expertise for every submission and reviewer, less the conflicts, solved within the loads."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, row_counts
 from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.literature import Literature
 from reciproca.engine.experts.ranking import places_in
 from reciproca.engine.experts.works import NO_WORK
+from reciproca.engine.kernels import in_blocks
 from reciproca.engine.matching.fairness import lifted
 from reciproca.engine.matching.flow import Edges, Places
-from reciproca.engine.matching.pricing import Table, best_assignment
+from reciproca.engine.matching.pricing import CELLS_PER_BLOCK, Table, best_assignment
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress, silent
 
 MOST_KEPT_CELLS = 100_000_000
 """A larger table of scores is worked out again for each pass over it."""
+
+
+class Bars(NamedTuple):
+    """A reviewer is barred by any ground that they share with a submission, such as a person or an institution.
+
+    One ground can bar a great many, so the pairs are worked out for a few submissions at a time.
+    """
+
+    grounds: Sparse
+    """Submissions × grounds"""
+    holders: Sparse
+    """Grounds × reviewers"""
+
+    def of(self, submissions: Array) -> Sparse:
+        return self.grounds[submissions] @ self.holders
+
+    def free(self, submissions: Array) -> Array:
+        """How many reviewers each has that are not barred."""
+        width = self.holders.shape[1]
+        blocks = in_blocks(lambda rows: row_counts(self.of(rows)), submissions, max(CELLS_PER_BLOCK // width, 1))
+        return width - np.concatenate(list(blocks))
 
 
 class Expertise:
@@ -35,15 +58,15 @@ class Expertise:
         no_more = {"body": pl.lit(None, pl.String), "tags": pl.lit([], pl.List(pl.String))}
         self._texts = texts.to_frame("title").with_columns(**no_more)
 
-    def table(self, barred: Sparse, progress: Progress = silent) -> Table:
+    def table(self, bars: Bars, progress: Progress = silent) -> Table:
         def scores(rows: Positions) -> Scores:
             relevance = np.pad(self._model.relevance(self._texts[rows]), ((0, 0), (0, 1)))[:, self._columns]
-            relevance[barred[rows].nonzero()] = -np.inf
+            relevance[bars.of(rows).nonzero()] = -np.inf
             return relevance
 
-        if barred.shape[0] * barred.shape[1] > MOST_KEPT_CELLS:
+        if self._texts.height * len(self._reviewers) > MOST_KEPT_CELLS:
             return scores
-        kept = np.empty(barred.shape, np.float32)
+        kept = np.empty((self._texts.height, len(self._reviewers)), np.float32)
         for _ in self._model.in_batches(
             lambda rows: kept.__setitem__(rows, scores(rows)), len(kept), "Scoring", progress
         ):

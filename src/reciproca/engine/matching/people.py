@@ -7,6 +7,7 @@ import numpy as np
 from reciproca.engine.arrays import Array, Mask, Positions, Scores
 from reciproca.engine.eligibility import NOBODY, Rules, admits
 from reciproca.engine.kernels import kernel
+from reciproca.engine.matching.crowds import parts, take_greedily
 from reciproca.engine.matching.flow import NO_EDGES, Edges, Places, best_flow
 from reciproca.engine.matching.pairing import pairs_among, pairs_in_table
 from reciproca.engine.matching.pricing import best_assignment
@@ -16,6 +17,7 @@ MOST_TABLE_CELLS = 9_000_000
 MOST_LEFTOVER_CELLS = 40_000
 LIKELIEST, LIKELIEST_IN_A_CROWD = 14, 6
 CROWD = 20_000
+MOST_SOLVED_TOGETHER = 65_000
 SHARE_PER_ROUND = 0.5
 MOST_ROUNDS = 30
 
@@ -50,7 +52,16 @@ def match(fit: PairScores, capacity: Array, is_mentor: Mask | None = None) -> tu
     return pairs, max(bound, pairs.total)
 
 
-def eligible(rules: Rules, rows: Positions, columns: Positions) -> Mask:
+def partner_counts(rules: Rules, people: Positions, enough: Array, capacity: Array, is_mentor: Mask | None) -> Array:
+    """How many of those who take part each person could be paired with, counted only up to `enough`."""
+    left, right = _sides(capacity, is_mentor)
+    counts = np.zeros(len(people), np.int64)
+    for asks, others in ((left[people], right), (~left[people], left)):
+        counts[asks] = _count_admitted(rules, people[asks], _rows(others), enough[asks])
+    return counts
+
+
+def _eligible(rules: Rules, rows: Positions, columns: Positions) -> Mask:
     admitted = np.empty((len(rows), len(columns)), dtype=bool)
     _admit(rules, rows, columns, admitted)
     return admitted
@@ -63,7 +74,7 @@ def _rows(chosen: Mask) -> Positions:
 def _best_in_table(
     fit: PairScores, rows: Positions, columns: Positions, capacity: Array, is_mentor: Mask | None
 ) -> tuple[Edges, float]:
-    table = np.where(eligible(fit.rules, rows, columns), fit.table(rows, columns), np.float32(-np.inf))
+    table = np.where(_eligible(fit.rules, rows, columns), fit.table(rows, columns), np.float32(-np.inf))
     if is_mentor is None:
         edges, chosen, bound = pairs_in_table(table, capacity[rows])
     else:
@@ -76,6 +87,17 @@ def _sides(room: Array, is_mentor: Mask | None) -> tuple[Mask, Mask]:
 
 
 def _best_among(edges: Edges, capacity: Array, is_mentor: Mask | None) -> tuple[Edges, float]:
+    if np.count_nonzero(capacity) <= MOST_SOLVED_TOGETHER:
+        return _solved(edges, capacity, is_mentor)
+    found, bound = [], 0.0
+    for people, within in parts(edges, capacity):
+        pairs, its_bound = _solved(within, capacity[people], None if is_mentor is None else is_mentor[people])
+        found.append(Edges(people[pairs.left], people[pairs.right], pairs.scores))
+        bound += its_bound
+    return Edges.joined(*found), bound
+
+
+def _solved(edges: Edges, capacity: Array, is_mentor: Mask | None) -> tuple[Edges, float]:
     if is_mentor is None:
         _, chosen, bound = pairs_among(edges, capacity)
         return edges.at(chosen), bound
@@ -93,7 +115,7 @@ def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edg
     for _ in range(MOST_ROUNDS):
         left, right = _sides(room, is_mentor)
         if is_last := left.sum() * right.sum() <= MOST_LEFTOVER_CELLS:
-            at, to = np.nonzero(eligible(fit.rules, _rows(left), _rows(right)))
+            at, to = np.nonzero(_eligible(fit.rules, _rows(left), _rows(right)))
             found = Edges(_rows(left)[at], _rows(right)[to], at)
         else:
             k = likeliest + 2 * int(np.median(room[right]))
@@ -107,7 +129,7 @@ def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edg
         if is_last:
             break
         most = int(SHARE_PER_ROUND * min(room[left].sum(), room[right].sum()) / (2 if is_mentor is None else 1)) + 1
-        _take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room, most)
+        take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room, most)
     return edges
 
 
@@ -118,16 +140,18 @@ def _asked(fit: PairScores, askers: Mask, among: Mask, k: int) -> Edges:
 
 
 @kernel
-def _take_greedily(left: Positions, right: Positions, room: Array, most: int) -> None:
-    for i in range(len(left)):
-        if most and room[left[i]] > 0 and room[right[i]] > 0:
-            room[left[i]] -= 1
-            room[right[i]] -= 1
-            most -= 1
-
-
-@kernel
 def _admit(rules: Rules, rows: Positions, columns: Positions, admitted: Mask) -> None:
     for i, request in enumerate(rows):
         for j, person in enumerate(columns):
             admitted[i, j] = admits(rules, request, person)
+
+
+@kernel
+def _count_admitted(rules: Rules, rows: Positions, columns: Positions, enough: Array) -> Array:
+    counts = np.zeros(len(rows), np.int64)
+    for i, request in enumerate(rows):
+        for person in columns:
+            if counts[i] == enough[i]:
+                break
+            counts[i] += admits(rules, request, person)
+    return counts
