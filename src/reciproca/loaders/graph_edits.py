@@ -87,7 +87,8 @@ def restate(edits: Mapping[str, Difference], snapshot: Snapshot, facts: Facts) -
     withdrawn = []
     for name, (table, start, end) in _PAIR_TABLES.items():
         edit, ends = edits[name], {START: start, END: end}
-        stored = facts[table].with_columns(present_ids(snapshot, facts[table][column]) for column in (start, end))
+        stored = facts[table] if edit.added.height or edit.removed.height else facts[table].clear()
+        stored = stored.with_columns(present_ids(snapshot, stored[column]) for column in (start, end))
         gone = edit.removed.rename(ends)
         if table == "conflicts":  # which have no direction
             gone = pl.concat([gone, gone.rename({start: end, end: start})], how="diagonal")
