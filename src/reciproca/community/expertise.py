@@ -12,6 +12,7 @@ from reciproca.engine.experts import expert_model
 from reciproca.errors import InputError
 
 STUDIES = ("svdpp", "fm", "arib", "edqau")
+MOST_ANSWERS = 250_000
 
 
 class Expertise(Database):
@@ -45,5 +46,11 @@ class Expertise(Database):
         from reciproca.engine.experts.published.history import History
 
         checked, place = expert_model(model).parse_settings(settings), Site.of(self._view(), site)
+        snapshot = place.own(place.view.snapshot)
+        if snapshot.answers.height > MOST_ANSWERS:
+            raise InputError(
+                f"These experiments fit dozens of models, so they take at most {MOST_ANSWERS:,} answers, and this site "
+                f"has {snapshot.answers.height:,}. Use a smaller site, or `evaluate experts`."
+            )
         with kept_embeddings(place.view.cache):
-            return run(History.to_learn_from(place.own(place.view.snapshot), model), checked, splits, self._progress)
+            return run(History.to_learn_from(snapshot, model), checked, splits, self._progress)

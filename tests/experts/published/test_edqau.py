@@ -20,6 +20,11 @@ def model(neural, snapshot):
     return Edqau.fit(snapshot, SETTINGS)
 
 
+def test_walks_that_would_not_fit_are_refused(neural, snapshot):
+    with pytest.raises(InputError, match="Lower the settings"):
+        Edqau.fit(snapshot, EdqauSettings(walks=1024, walk_length=1024))
+
+
 def written_out(state, asked, questions, answers, feedback, walk):
     """One person's score, from their answers alone: no padding and no batch."""
 

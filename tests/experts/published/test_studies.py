@@ -31,6 +31,14 @@ def test_evaluate_expertise(figures):
     assert found["ranking, 2+ answers", "Spearman", "svdpp"] > 0.5
 
 
+@pytest.mark.parametrize("limit", ["community.expertise.MOST_ANSWERS", "engine.evaluation.studies.splits.MOST_CELLS"])
+def test_a_site_too_large_to_study_is_refused(cli, site_db, monkeypatch, limit):
+    monkeypatch.setattr(f"reciproca.{limit}", 10)
+    done = cli("evaluate", "study", "fm", "--db", site_db)
+    assert done.code == 2
+    assert "smaller site" in done.err
+
+
 def test_the_study_of_svdpp_adds_its_sweeps(figures):
     found = figures("study", "svdpp", "--splits", 2, "--set", "factors=7")
     assert found["factors", "MSE", "factors=7"] == found["penalty", "MSE", "penalty=0.28"]

@@ -22,6 +22,7 @@ LIST_LENGTHS = (20, 50)
 SET_SIZES = (5, 10, 20, 30, 40, 50)
 HELD_OUT_YEARS = 2
 MOST_HELD_OUT_PAPERS = 5000
+MOST_QUESTIONS_PER_SPLIT = 3000
 
 
 def evaluate_experts(
@@ -100,7 +101,7 @@ def _lessons(snapshot: Snapshot, splits: int) -> Iterator[Lesson]:
         yield from _held_out_papers(snapshot)
         return
     for tenth in range(10 - splits, 10):
-        if lesson := lesson_at(snapshot, tenth / 10, 0.1):
+        if lesson := lesson_at(snapshot, tenth / 10, 0.1, most=MOST_QUESTIONS_PER_SPLIT):
             # Where answers are never accepted, anyone who answered is right.
             everyone = lesson.answers.with_columns(accepted=True)
             yield lesson if snapshot.answers["accepted"].any() else lesson._replace(answers=everyone)

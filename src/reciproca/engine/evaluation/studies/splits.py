@@ -15,6 +15,8 @@ from reciproca.errors import InputError
 
 # Two papers learn only from people who answered. Their studies add a variant that also draws this many who did not.
 NON_ANSWERERS = 5
+# Each method's scores for a split are held whole.
+MOST_CELLS = 50_000_000
 
 
 class Split(NamedTuple):
@@ -66,13 +68,19 @@ def monthly_splits(history: History, count: int) -> Iterator[Split]:
         raise InputError("A study splits the questions by time, and these have no dates.")
     tenths = np.quantile(dated, np.arange(10 - count, 10) / 10).astype("datetime64[s]")
     cuts = np.unique(tenths.astype("datetime64[M]").astype("datetime64[s]").astype(float))
+    longest, people = np.bincount(np.searchsorted(cuts, dated, "right"))[1:].max(), len(history.answerers)
+    if longest * people > MOST_CELLS:
+        raise InputError(
+            f"A study ranks every answerer for every question, and {longest:,} questions in a split × {people:,} "
+            f"answerers is more than {MOST_CELLS:,} pairs. Study a smaller site, or use `evaluate experts`."
+        )
     for start, end in zip(cuts, [*cuts[1:], np.inf], strict=True):
         past, asked = History.of(snapshot.before(start)), np.flatnonzero((start <= times) & (times < end))
         if not past.answers.is_empty():
-            people = past.whole.locate(snapshot)
-            askers = pl.lit(pl.Series(people).replace(-1, None)).gather(pl.col("person"))
+            rows = past.whole.locate(snapshot)
+            askers = pl.lit(pl.Series(rows).replace(-1, None)).gather(pl.col("person"))
             questions = snapshot.questions[asked].with_columns(person=askers).select(QUESTION_SCHEMA.names())
-            yield Split(past, asked, questions, people)
+            yield Split(past, asked, questions, rows)
 
 
 def answers_to_others(history: History) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from reciproca.engine.arrays import (
     binary,
     cell_rows,
     ratio,
-    scale_rows,
+    shares,
     summed,
     transposed,
     with_empty_row,
@@ -94,7 +94,7 @@ class Subjects:
     def __init__(self, state: State) -> None:
         self.state = state
         counts = state["counts"]
-        self._word_shares = scale_rows(counts, ratio(1, counts.sum(axis=1)))
+        self._word_shares = shares(counts)
         self._questions = with_empty_row(transposed(sp.hstack([state["tagged"], binary(counts)], format="csr")))
 
     @classmethod
@@ -160,8 +160,8 @@ class Behaviour:
 
 
 def _shares(scores: Sequence[Sparse], people: Array) -> Scores:
-    shares = np.array([ratio(part[:, people].toarray(), part.sum(axis=1)[:, None]) for part in scores])
-    return shares.reshape(len(scores), scores[0].shape[0] // TAGS, TAGS, len(people)).transpose(1, 3, 0, 2)
+    parts = np.array([ratio(part[:, people].toarray(), part.sum(axis=1)[:, None]) for part in scores])
+    return parts.reshape(len(scores), scores[0].shape[0] // TAGS, TAGS, len(people)).transpose(1, 3, 0, 2)
 
 
 def _word_vectors(texts: pl.Series, vocabulary: pl.DataFrame) -> Scores:

@@ -21,12 +21,15 @@ from reciproca.engine.experts.published.history import History
 from reciproca.engine.experts.published.limits import Count, Fraction, Rate, Size, SizeOrZero
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
+from reciproca.errors import InputError
 from reciproca.progress import Progress
 
 if TYPE_CHECKING:
     from reciproca.engine.experts.published.edqau_network import Network, Profiles
 
 QUESTIONS_PER_STEP = 64
+# DeepWalk holds every step of every walk, and learns from them on one core.
+MOST_STEPS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ class Edqau(ExpertModel[EdqauSettings]):
     def learn(cls, snapshot: Snapshot, settings: EdqauSettings, progress: Progress) -> State:
         require_neural("The model edqau")
         history = History.to_learn_from(snapshot, cls.name)
+        if (steps := len(history.answerers) * settings.walks * settings.walk_length) > MOST_STEPS:
+            raise InputError(
+                f"edqau would walk {steps:,} steps among {len(history.answerers):,} answerers, and takes at most "
+                f"{MOST_STEPS:,}. Lower the settings `walks` and `walk_length`, or use the default model."
+            )
         from reciproca.engine.experts.published.edqau_training import Corpus, train
 
         return train(Corpus(history, settings, progress), settings, progress)

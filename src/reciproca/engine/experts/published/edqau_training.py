@@ -120,8 +120,7 @@ class Corpus:
 
 def long_term_interests(history: History, settings: "EdqauSettings") -> Array:
     """DeepWalk on the graph of people who answered the same question."""
-    shape = (history.whole.size, history.whole.questions.height)
-    answered = incidence(history.answers["person"], history.answers["question"], shape)
+    answered = history.answered
     together = (answered @ answered.T).tocoo()
     others = together.row != together.col
     graph = incidence(together.row[others], together.col[others], together.shape)

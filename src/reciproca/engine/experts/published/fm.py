@@ -3,6 +3,7 @@
 label(answer) = (votes − the question's fewest) ÷ (its most − its fewest), or 0.5 where those are equal
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal
@@ -63,12 +64,14 @@ def training_set(history: History, features: Features, settings: FmSettings) -> 
     answers = labelled_answers(history, settings.fewest_answers)
     if answers.is_empty():
         raise InputError(f"No question has {settings.fewest_answers} answers. Lower the setting fewest_answers.")
-    periods = []
-    for past, questions in history.periods(latest_questions(answers, settings.questions), settings.periods):
-        given = answers.filter(pl.col("question").is_in(questions))
-        strangers = past.strangers(questions, settings.non_answerers, given)
-        periods.append((past, pl.concat([given, strangers], how="diagonal").fill_null(0)))
-    return features.examples(periods, settings.bins), pl.concat(pairs for _, pairs in periods)
+
+    def periods() -> Iterator[tuple[History, pl.DataFrame]]:  # one past at a time, since each is as large as the site
+        for past, questions in history.periods(latest_questions(answers, settings.questions), settings.periods):
+            given = answers.filter(pl.col("question").is_in(questions))
+            strangers = past.strangers(questions, settings.non_answerers, given)
+            yield past, pl.concat([given, strangers], how="diagonal").fill_null(0)
+
+    return features.examples(periods(), settings.bins)
 
 
 def fit_machine(features: Features, blocks: Blocks, pairs: pl.DataFrame, settings: FmSettings) -> Machine:

@@ -1,17 +1,16 @@
 """`fm`'s features, in the paper's groups. Numbers go into equal-frequency bins; an unknown one is in no bin."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Array, Scores, Sparse, incidence
+from reciproca.engine.arrays import Array, Scores, Sparse, incidence, unit_vectors
 from reciproca.engine.experts.contract import question_texts, without_markup
 from reciproca.engine.experts.published.history import DAY, History
 from reciproca.engine.experts.published.links import answerer_to_asker, hubs_and_authorities, pagerank
 from reciproca.engine.experts.published.tags import known_tags, multi_hot
-from reciproca.engine.experts.published.vectors import unit
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, learn_vocabulary
@@ -22,8 +21,7 @@ BADGE_POINTS = {1: 5, 2: 3, 3: 1}
 _LINK = r"https?://|href=\"/"
 _INTERNAL_LINK = r"https?://(?:[\w-]+\.)*(?:stackexchange\.com|stackoverflow\.com|mathoverflow\.net)|href=\"/"
 
-# Each is a run of columns. The basic group is the two ids, and Q is "tags" with "Q".
-BLOCKS = ("question", "person", "tags", "Q", "A", "QA", "AA")
+# Runs of columns, by name: the two ids "question" and "person", then "tags", "Q", "A", "QA" and "AA".
 Blocks = Mapping[str, Sparse]
 
 
@@ -94,20 +92,22 @@ class Features:
         tags = known_tags(snapshot.questions)
         return cls(snapshot, {"vocabulary": vocabulary, "topics": term_topics, "mixtures": mixtures, "tags": tags})
 
-    def examples(self, periods: list[tuple[History, pl.DataFrame]], bins: int) -> Blocks:
-        """The rows for pairs of question and person, each as of its period. Their numbers set the bins."""
-        parts = []
+    def examples(self, periods: Iterable[tuple[History, pl.DataFrame]], bins: int) -> tuple[Blocks, pl.DataFrame]:
+        """The rows for pairs of question and person, each as of its period, and the pairs. They set the bins."""
+        parts, every_pair = [], []
         for past, pairs in periods:
             questions, people = pairs["question"].to_numpy(), pairs["person"].to_numpy()
-            topics = unit(self.state["mixtures"][questions])
+            topics = unit_vectors(self.state["mixtures"][questions])
             parts.append(self._numbers(self.snapshot.questions[questions], topics, people, past))
+            every_pair.append(pairs)
         numbers = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         self.state |= {f"edges.{name}": bin_edges(values, bins) for name, values in numbers.items()}
-        pairs = pl.concat(pairs for _, pairs in periods)
-        return {
+        pairs = pl.concat(every_pair)
+        blocks = {
             "question": _ids(pairs["question"].to_numpy(), self.snapshot.questions.height),
             **self._encoded(self.snapshot.questions[pairs["question"]], pairs["person"].to_numpy(), numbers),
         }
+        return blocks, pairs
 
     def of_new_pairs(self, questions: pl.DataFrame, rows: Array, people: Array, history: History) -> Blocks:
         """The rows for pairs of a new question, `questions[rows]`, and a person."""
@@ -124,12 +124,11 @@ class Features:
 
     def topics_of(self, questions: pl.DataFrame) -> Scores:
         counts = count_terms(question_texts(questions), self.state["vocabulary"])
-        return unit(topic_mixtures(counts, self.state["topics"]))
+        return unit_vectors(topic_mixtures(counts, self.state["topics"]))
 
     def interests(self, history: History) -> Scores:
         """People × topics: the direction of the questions that each has answered."""
-        shape = (self.snapshot.size, self.snapshot.questions.height)
-        return unit(incidence(history.answers["person"], history.answers["question"], shape) @ self.state["mixtures"])
+        return unit_vectors(history.answered @ self.state["mixtures"])
 
     def side_by_side(self, blocks: Blocks, used: tuple[str, ...]) -> Sparse:
         """One matrix with the columns of the `used` blocks. Those that are not given are empty."""

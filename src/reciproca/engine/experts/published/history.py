@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Positions
+from reciproca.engine.arrays import Array, Positions, Sparse, incidence
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.totals import REPUTATION_FOR_ACCEPTANCE, REPUTATION_FOR_UP_VOTE
 from reciproca.errors import InputError
@@ -57,6 +57,12 @@ class History:
     @property
     def answerers(self) -> Positions:
         return np.unique(self.answers["person"].to_numpy())
+
+    @property
+    def answered(self) -> Sparse:
+        """People × questions."""
+        shape = (self.whole.size, self.whole.questions.height)
+        return incidence(self.answers["person"], self.answers["question"], shape)
 
     def table(self, name: str) -> pl.DataFrame:
         """Another table of the snapshot that has a `person`."""

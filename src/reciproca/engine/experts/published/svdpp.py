@@ -7,17 +7,17 @@ A new question takes S_q and b_q from its nearest old questions by text.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 
-import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from reciproca.engine.arrays import Scores, Sparse, ratio, scale_rows, summed, transposed
+from reciproca.engine.arrays import Scores, Sparse, shares, summed, transposed
 from reciproca.engine.experts.contract import ExpertModel, question_texts
 from reciproca.engine.experts.published.factors import Predictor, factorise
 from reciproca.engine.experts.published.history import History, latest_questions
 from reciproca.engine.experts.published.limits import Fraction, Rate, Size
+from reciproca.engine.kernels import strongest_cells
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, learn_vocabulary, tf_idf
@@ -68,15 +68,16 @@ class Svdpp(ExpertModel[SvdppSettings]):
 
     def score(self, questions: pl.DataFrame) -> Scores:
         state, nearest = self.state, self._nearest(questions)
-        products = (nearest @ state["questions"]) @ state["people"][self.candidates].T
+        products = (nearest @ state["questions"]) @ self._people.T
         return products + state["person_bias"][self.candidates] + (nearest @ state["question_bias"])[:, None]
+
+    @cached_property
+    def _people(self) -> Scores:
+        return self.state["people"][self.candidates]
 
     def _nearest(self, questions: pl.DataFrame) -> Sparse:
         """New × old questions: the few with the highest cosine, weighted by it. Rows add up to 1, or are empty."""
         vocabulary = self.state["vocabulary"]
         cosines = tf_idf(count_terms(question_texts(questions), vocabulary), vocabulary) @ self.state["terms"]
-        for start, end in pairwise(cosines.indptr):
-            row = cosines.data[start:end]
-            row[np.lexsort((-cosines.indices[start:end], -row))[self.settings.neighbours :]] = 0
-        cosines.eliminate_zeros()
-        return scale_rows(cosines, ratio(1, cosines.sum(axis=1)))
+        cosines = strongest_cells(cosines[:, ::-1], self.settings.neighbours)[:, ::-1]  # of equals, the latest
+        return shares(cosines)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts
+from reciproca.engine.arrays import Array, Scores, Sparse, row_counts, unit_vectors
 
 
 def embed(sentences: list[list[int]], count: int, size: int, **options: Any) -> Scores:
@@ -15,12 +15,7 @@ def embed(sentences: list[list[int]], count: int, size: int, **options: Any) -> 
     if any(sentences):
         learned = Word2Vec(sentences, vector_size=size, min_count=1, workers=1, seed=0, **options).wv
         vectors[learned.index_to_key] = learned.vectors
-    return unit(vectors)
-
-
-def unit(vectors: Array) -> Scores:
-    """Rows of length 1, or 0."""
-    return vectors * ratio(1, np.linalg.norm(vectors, axis=1, keepdims=True))
+    return unit_vectors(vectors)
 
 
 def random_walks(graph: Sparse, walks: int, length: int) -> Array:
