@@ -71,8 +71,8 @@ def _labels_naming(mentions: pl.DataFrame, aliases: pl.Series, sources: set[str]
     """The labels with the person's surname as a word, or with their whole name or an id of theirs anywhere."""
     label, surname, given = folded(pl.col("label")), last_name(), pl.col("given")
     spelt = [mentions.select(text=text) for text in (given + surname, surname + given, pl.col("key"), pl.col("orcid"))]
-    runs = pl.concat([*spelt, aliases.to_frame("text")]).select(folded(pl.col("text")).str.replace_all("-", ""))
-    runs = runs.filter(pl.col("text").str.len_chars() >= SHORTEST_TELLING)["text"].unique().to_list()
+    texts = pl.concat([*spelt, aliases.to_frame("text")]).select(folded(pl.col("text")).str.replace_all("-", ""))
+    runs = texts.filter(pl.col("text").str.len_chars() >= SHORTEST_TELLING)["text"].unique().to_list()
     surnames = mentions.select(surname.drop_nulls().unique()).to_series()
     has_surname = label.str.extract_all(r"\p{L}+").list.eval(pl.element().is_in(surnames.implode())).list.any()
     labels = pl.DataFrame({"label": sorted(sources)}, {"label": pl.String})

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Array, Scores, Sparse, incidence, unit_vectors
+from reciproca.engine.arrays import Array, Scores, Sparse, incidence, normalise
 from reciproca.engine.experts.contract import question_texts, without_markup
 from reciproca.engine.experts.published.history import DAY, History
 from reciproca.engine.experts.published.links import answerer_to_asker, hubs_and_authorities, pagerank
@@ -97,7 +97,7 @@ class Features:
         parts, every_pair = [], []
         for past, pairs in periods:
             questions, people = pairs["question"].to_numpy(), pairs["person"].to_numpy()
-            topics = unit_vectors(self.state["mixtures"][questions])
+            topics = normalise(self.state["mixtures"][questions])
             parts.append(self._numbers(self.snapshot.questions[questions], topics, people, past))
             every_pair.append(pairs)
         numbers = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -124,11 +124,11 @@ class Features:
 
     def topics_of(self, questions: pl.DataFrame) -> Scores:
         counts = count_terms(question_texts(questions), self.state["vocabulary"])
-        return unit_vectors(topic_mixtures(counts, self.state["topics"]))
+        return normalise(topic_mixtures(counts, self.state["topics"]))
 
     def interests(self, history: History) -> Scores:
         """People × topics: the direction of the questions that each has answered."""
-        return unit_vectors(history.answered @ self.state["mixtures"])
+        return normalise(history.answered @ self.state["mixtures"])
 
     def side_by_side(self, blocks: Blocks, used: tuple[str, ...]) -> Sparse:
         """One matrix with the columns of the `used` blocks. Those that are not given are empty."""

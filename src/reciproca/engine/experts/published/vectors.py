@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reciproca.engine.arrays import Array, Scores, Sparse, row_counts, unit_vectors
+from reciproca.engine.arrays import Array, Scores, Sparse, normalise, row_counts
 
 
 def embed(sentences: list[list[int]], count: int, size: int, **options: Any) -> Scores:
@@ -15,7 +15,7 @@ def embed(sentences: list[list[int]], count: int, size: int, **options: Any) -> 
     if any(sentences):
         learned = Word2Vec(sentences, vector_size=size, min_count=1, workers=1, seed=0, **options).wv
         vectors[learned.index_to_key] = learned.vectors
-    return unit_vectors(vectors)
+    return normalise(vectors)
 
 
 def random_walks(graph: Sparse, walks: int, length: int) -> Array:
