@@ -48,8 +48,8 @@ def test_filters_spreading_and_live_events_hold(loaded, dask, cli, tmp_path):
 
 @pytest.mark.parametrize("options", [{"budget": None}, {"budget": 2}, {"model": "papers"}, {"model": "svdpp"}])
 def test_routing_gives_the_same_rows(loaded, dask, questions, options):
-    expected = loaded.route_questions(questions, 3, **options)
-    assert_same(loaded.route_questions(questions, 3, scheduler=dask.address, **options), expected)
+    expected = loaded.route_questions(questions, 2, **options)
+    assert_same(loaded.route_questions(questions, 2, scheduler=dask.address, **options), expected)
 
 
 def test_recorded_invitations_count_in_the_next_job(loaded, dask, cli, questions, tmp_path):
@@ -84,10 +84,10 @@ def test_workers_get_no_addresses(loaded):
 
 def test_a_worker_is_killed_in_the_middle_of_routing(loaded, dask, db, questions, monkeypatch):
     monkeypatch.setattr("reciproca.engine.experts.contract.CELLS_PER_BATCH", 1)
-    expected = loaded.route_questions(questions)
+    expected = loaded.route_questions(questions, 1)
     community, events = interrupted(db, "Routing", lambda: dask.kill_workers(1))
     with community:
-        assert_same(community.route_questions(questions, scheduler=dask.address), expected)
+        assert_same(community.route_questions(questions, 1, scheduler=dask.address), expected)
     assert not events
 
 
