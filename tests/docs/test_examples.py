@@ -28,7 +28,9 @@ NOT_RUN = {
     "measures on large data": r"\bbenchmarks/|\.\./shared/",
 }
 # A command without shell features runs in this process, which saves a second of imports.
-PLAIN = re.compile(r"""((?:reciproca|export)(?: +(?:'[^']*'|"[^"$`]*"|[^\s'"$`|&;<>*#])+)*)(?: > (\S+))? *(?:#.*)?""")
+PLAIN = re.compile(
+    r"""((?:reciproca|export)(?: +(?:'[^']*'|"[^"$`]*"|[^\s'"$`|&;<>*#])+)*)(?: > (\S+))?[ &]*(?:#.*)?"""
+)
 NEO4J = r"(neo4j|bolt)(\+s)?://[^\s\"']+"
 SCHEDULER = r"(tcp|tls)://[^\s\"']+|(?<=--scheduler )\S+|(?<=scheduler=\")[^\"]+"
 SERVICE = r"http://(127\.0\.0\.1|localhost):8000"
@@ -68,7 +70,7 @@ class Reader:
 
     def __init__(self, request, servers):
         self.fixture, self.servers = request.getfixturevalue, servers
-        self.printed = ""
+        self.printed, self.addresses = "", set()
 
     def sh(self, text):
         script = []
@@ -106,7 +108,9 @@ class Reader:
                 Path(into).write_text(run.out, encoding="utf-8")
 
     def _bash(self, script):
-        assert not re.search(r"://(?!127\.0\.0\.1:)", script), "This names a host that the tests have no stand-in for."
+        strange = set(re.findall(r"(?<!--url )\b\w+://[\w.:-]+", script)) - self.addresses
+        assert not strange, f"The tests have no stand-in for {strange}."
+        assert not re.search(r"reciproca .*serve\b", script), "Put `serve` on a plain line, before shell code."
         for program in {"bash", *re.findall(r"\b(curl|jq)\b", script)}:
             require(shutil.which(program), f"{program} on PATH")
         # A refusal fails the example. Someone who types it is slower than the job, so wait for that as they would.
@@ -122,15 +126,19 @@ class Reader:
         if "openalex" in text:
             self.fixture("monkeypatch").setenv("OPENALEX_URL", self.servers.enter_context(stand_ins.openalex()))
         if re.search(SERVICE, text):
-            text = re.sub(SERVICE, self.servers.enter_context(stand_ins.service("serve")), text)
+            text = self._moved(SERVICE, self.servers.enter_context(stand_ins.service("serve")), text)
         if re.search(SCHEDULER, text):
             require(find_spec("distributed"), "the cluster extra")
-            text = re.sub(SCHEDULER, self.servers.enter_context(stand_ins.scheduler()), text)
+            text = self._moved(SCHEDULER, self.servers.enter_context(stand_ins.scheduler()), text)
         if re.search(NEO4J, text):
             if not re.search(rf"\b(demo --db|copy \S+) {NEO4J}", text):  # those need an empty server
                 self._plain("reciproca", "copy", "reciproca-db", self.fixture("neo4j_address"), into=None)
-            text = re.sub(NEO4J, self.fixture("neo4j_address"), text)
+            text = self._moved(NEO4J, self.fixture("neo4j_address"), text)
         return text
+
+    def _moved(self, pattern, address, text):
+        self.addresses.add(address)
+        return re.sub(pattern, address, text)
 
 
 def _answer_one_request(app, **_):
