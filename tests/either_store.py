@@ -1,12 +1,15 @@
 """Fixtures for tests that run on both stores. A folder's conftest.py imports them."""
 
 import os
+from collections import Counter
 
 import polars as pl
 import pytest
 from support import require
 
 from reciproca import Community
+from reciproca.graph_schema.graph import END, KINDS, START, Node
+from reciproca.loaders.public_graph import public_graph
 
 __all__ = ["address", "files", "neo4j_address", "opened", "outside", "server", "small"]
 
@@ -31,9 +34,22 @@ def outside(db):
             with driver.session() as session:
                 return session.run(query, parameters).values()
 
-        run("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
-        run("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
+        wipe(run)
         yield run
+
+
+def wipe(outside):
+    outside("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
+    outside("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
+
+
+def assert_in_step(community, outside):
+    for name, rows in public_graph(community._view().snapshot).items():
+        kind = KINDS[name]
+        sources = {START: "a.reciproca_id", END: "b.reciproca_id"}
+        pattern = f"(it:{name})" if isinstance(kind, Node) else f"(a)-[it:{name}]->(b)"
+        found = outside(f"MATCH {pattern} RETURN {', '.join(sources.get(c, f'it.{c}') for c in kind.columns)}")
+        assert Counter(map(tuple, found)) == Counter(rows.rows()), name
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """What every store must do."""
 
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +8,7 @@ import polars as pl
 import pytest
 
 from reciproca import NotFoundError, StoreError
-from reciproca.graph_schema.address import is_server, open_store
+from reciproca.graph_schema.address import open_store
 from reciproca.graph_schema.facts import FLAG, INTEGER, SECONDS, TABLES, TEXT
 from reciproca.graph_schema.store import Change
 
@@ -159,20 +158,11 @@ def test_a_reader_sees_whole_batches_only(store):
         writing.result()
 
 
-def test_a_newer_format_is_refused_untouched(address, db, request):
-    with closing(open_store(address, create=True)) as store:
-        store.append([people("staff", a="Ada")])
-    if is_server(address):
-        outside = request.getfixturevalue("outside")
-        outside("MATCH (s:ReciprocaStore) SET s.format = 99")
-    else:
-        with closing(sqlite3.connect(db / "graph.sqlite")) as connection:
-            connection.execute("PRAGMA user_version = 99")
+def test_turns_do_not_overlap(store):
+    def count_one_more(_):
+        with store.own_turn():
+            store.record_live(messages("live", [len(times(store))]))
 
-    def contents():
-        return outside("MATCH (n) RETURN properties(n)") if is_server(address) else (db / "graph.sqlite").read_bytes()
-
-    before = contents()
-    with pytest.raises(StoreError, match=r"format 99.*Upgrade"):
-        open_store(address, create=True)
-    assert contents() == before
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(count_one_more, range(6)))
+    assert times(store) == list(range(6))

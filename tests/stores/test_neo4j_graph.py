@@ -1,25 +1,13 @@
 """The public graph, as other clients of the server see it."""
 
 import os
-from collections import Counter
 
 import pytest
-from either_store import contact
+from either_store import assert_in_step, contact
 
 from reciproca import Community, StoreError
-from reciproca.graph_schema.graph import END, KINDS, START, Node
 from reciproca.graph_schema.neo4j import ledger, mirror
 from reciproca.graph_schema.neo4j.link import Link
-from reciproca.loaders.public_graph import public_graph
-
-
-def assert_in_step(community, outside):
-    for name, rows in public_graph(community._view().snapshot).items():
-        kind = KINDS[name]
-        sources = {START: "a.reciproca_id", END: "b.reciproca_id"}
-        pattern = f"(it:{name})" if isinstance(kind, Node) else f"(a)-[it:{name}]->(b)"
-        found = outside(f"MATCH {pattern} RETURN {', '.join(sources.get(c, f'it.{c}') for c in kind.columns)}")
-        assert Counter(map(tuple, found)) == Counter(rows.rows()), name
 
 
 def test_the_graph_follows_imports_updates_and_drops(server, outside, write):
@@ -86,6 +74,31 @@ def test_a_publication_that_is_cut_short_never_shows_and_is_finished(server, out
     else:
         server.import_files(log)
     assert_in_step(server, outside)
+
+
+def test_a_node_that_was_marked_by_hand_is_not_doubled_by_an_import(server, outside, write):
+    outside("CREATE (:Researcher {reciproca_id: 'zed', room: 7})")
+    server.import_files(write("log.csv", "source,target,time\nzed,ada,1\nyan,zed,2\n"))
+    assert outside("MATCH (r:Researcher {reciproca_id: 'zed'}) RETURN r.room, COUNT { (r)--() }") == [[7, 2]]
+
+
+def test_a_rewrite_of_the_ledger_may_stop_anywhere(server, outside, write, monkeypatch):
+    write_as_usual = Link.write
+
+    def interrupted(link, *statements):
+        results = write_as_usual(link, *statements)
+        if any("ReciprocaLedger {kind: $kind}" in query for query, _ in statements):
+            raise KeyboardInterrupt
+        return results
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ledger, "BLOCKS_PER_DELETION", 1)
+        patch.setattr(Link, "write", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            server.import_files(write("contacts.csv", "source,target,time\nada,cy,1700000003\n"), replace=True)
+    assert server.sync().is_empty()
+    assert_in_step(server, outside)
+    assert outside("MATCH (e:ReciprocaLedger {kind: 'CONTACTED'}) RETURN count(e)") == [[1]]
 
 
 def test_a_query_that_overlaps_a_publication_is_run_again(server, monkeypatch):

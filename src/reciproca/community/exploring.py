@@ -1,7 +1,6 @@
 """Read-only Cypher, and the cookbook of named queries."""
 
 import json
-import shutil
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from reciproca.community.cache import Cache
+from reciproca.community.cache import Cache, discard
 from reciproca.community.database import Database
 from reciproca.community.lookup import find_person
 from reciproca.errors import InputError, StoreError
@@ -104,30 +103,29 @@ class Exploring(Database):
         store = self._store()
         with _BUILDING:
             head = store.head()
-            folder = Cache(store.cache_folder, head).folder
-            path = folder / f"cypher-{head.revision}.lbug"
-            if path.exists():
+            cache = Cache(store.cache_folder, head)
+            for path in filter(on_ladybug.is_intact, cache.folder.glob(f"cypher-{head.revision}-*")):
                 return path
             from reciproca.loaders.public_graph import public_graph
 
             view = self._view()
             if not view.head.settled_with(head):
                 return None
-            path = path.with_name(f"cypher-{view.head.revision}.lbug")
-            older = list(folder.glob("cypher-*.lbug"))
+            older = list(cache.folder.glob("cypher-*"))
             try:
-                store.cache_folder.mkdir(mode=0o700, exist_ok=True)
-                folder.mkdir(exist_ok=True)
-                for _ in self._progress([path], "Preparing the graph"):
-                    on_ladybug.build(public_graph(view.snapshot), path)
-            except (OSError, StoreError) as error:
+                with cache.drafting() as scratch:
+                    for stem in self._progress([f"cypher-{view.head.revision}"], "Preparing the graph"):
+                        draft = on_ladybug.build(public_graph(view.snapshot), scratch, stem)
+                    for stale in older:
+                        discard(stale)
+                    path = draft.replace(cache.folder / draft.name)
+            except (OSError, StoreError, pl.exceptions.ComputeError) as error:
                 if store.head().settled_with(head):
-                    raise StoreError(f"The graph cannot be prepared for Cypher in {folder}: {error}") from error
-            for stale in set(older) - {path}:
-                stale.unlink(missing_ok=True)
+                    cause = f"The graph cannot be prepared for Cypher in {cache.folder}: {str(error).rstrip('.')}."
+                    raise StoreError(f"{cause} Check that its disk has room.") from error
             if store.head().settled_with(head):
                 return path
-            shutil.rmtree(folder, ignore_errors=True)  # it may hold someone who has just been forgotten
+            discard(cache.folder)  # it may hold someone who has just been forgotten
             return None
 
 

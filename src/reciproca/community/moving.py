@@ -1,7 +1,6 @@
 """Move data out of the database, between stores, and in from edits that were made directly in Neo4j."""
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from reciproca.community.spreadsheets import write_csv
 from reciproca.errors import InputError
 from reciproca.graph_schema.address import is_server, open_store
 from reciproca.graph_schema.graph import END, RECOMMENDED, START
+from reciproca.graph_schema.scratch import scratch_folder
 
 GRAPH_SUFFIXES = (".graphml", ".gexf")
 
@@ -125,8 +125,8 @@ def _new_files(folder: Path, names: list[str], overwrite: bool) -> Iterator[list
             if (folder / name).exists() and not overwrite:
                 raise InputError(f"{folder / name} exists already. Choose another name, or add --overwrite.")
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            drafts = [Path(scratch, name) for name in names]
+        with scratch_folder(folder) as scratch:
+            drafts = [scratch / name for name in names]
             yield drafts
             for draft in drafts:
                 draft.chmod(0o600)  # they hold private contacts

@@ -125,6 +125,8 @@ class Difference:
 
 def difference(kind: Kind, old: pl.DataFrame, new: pl.DataFrame) -> Difference:
     def without(rows: pl.DataFrame, others: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
+        if rows.is_empty() or others.is_empty():  # as in a first import, which is large
+            return rows
         return rows.join(others, on=list(columns), how="anti", nulls_equal=True, maintain_order="left")
 
     old, new = without(old, new, kind.columns), without(new, old, kind.columns)

@@ -1,9 +1,11 @@
-"""What every store does. A backend supplies four primitives; the rest is written once, here."""
+"""What every store does. A backend supplies five primitives; the rest is written once, here."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -70,6 +72,13 @@ class Store(ABC):
         """Write one batch. `changes` is consumed while other writers wait; no changes, no batch.
 
         With `copy_of`, the batch is the whole of another store, whose revisions this one takes over.
+        """
+
+    @abstractmethod
+    def own_turn(self) -> AbstractContextManager[None]:
+        """For work that reads and then writes what follows: keeps out all others that ask for a turn.
+
+        A turn dies with its process.
         """
 
     @abstractmethod
@@ -144,18 +153,20 @@ class Store(ABC):
 
         def known(table: Table) -> pl.DataFrame:
             if table.name not in stored:
-                parts = [pl.DataFrame(schema=table.stored_columns), *self.scan(table, 0, revision)]
+                parts = chain([pl.DataFrame(schema=table.stored_columns)], self.scan(table, 0, revision))
                 replaced = pl.col("source").is_in(list(replace)).alias("replaced")
-                stored[table.name] = pl.concat(p.select(*_digests(table), replaced, *ADDRESS) for p in parts)
+                stored[table.name] = pl.concat(p.select(*_digests(table), replaced, *ADDRESS) for p in parts).sort(
+                    "row"
+                )
             return stored[table.name]
 
         for chunk in chunks:
             for name, frame in chunk.items():
                 table = TABLES[name]
-                rows = table.encode(frame)
-                digests = rows.select(_digests(table))
-                stated[name].append(digests)
-                added = rows.filter(~digests["row"].is_in(known(table)["row"].implode()))
+                added = table.encode(frame)
+                if not (old := known(table)).is_empty():
+                    stated[name].append(digests := added.select(_digests(table)))
+                    added = added.filter(~_is_among(digests["row"], old["row"]))
                 if not added.is_empty():
                     tally.written[name] += added.height
                     yield Change(table, added=added)
@@ -169,6 +180,11 @@ class Store(ABC):
                 tally.removed[name] = withdrawn
             if not gone.is_empty():
                 yield Change(TABLES[name], removed=gone.select(ADDRESS))
+
+
+def _is_among(values: pl.Series, ordered: pl.Series) -> pl.Series:
+    """`is_in` would hash all that is stored again for each chunk."""
+    return ordered.gather(ordered.search_sorted(values).clip(upper_bound=ordered.len() - 1)) == values
 
 
 def _digests(table: Table) -> list[pl.Expr]:

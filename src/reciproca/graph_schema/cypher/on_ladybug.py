@@ -1,13 +1,14 @@
 """Cypher without a server, on a disposable LadybugDB copy of the public graph.
 
 The file format may change and only one process may write, so a copy is built aside, renamed into place,
-and never changed.
+and never changed. Ladybug does not notice most damage, so a copy's name ends in its checksum.
 """
 
 import json
 import subprocess
 import sys
-import tempfile
+import zlib
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +26,35 @@ class DamagedCopyError(StoreError):
     """The copy cannot be opened. It has been deleted, so that it is built again."""
 
 
-def build(graph: Graph, path: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
-        statements = [_table(kind) for kind in KINDS.values()]
-        for name, kind in KINDS.items():
-            if not graph[name].is_empty():
-                graph[name].select(list(kind.columns)).write_parquet(Path(scratch, f"{name}.parquet"))
-                statements.append(f"COPY `{name}` FROM '{name}.parquet'")
-        outcome = _in_child(Path(scratch, "draft"), [*statements, "CHECKPOINT"])
-        if "rows" not in outcome:
-            raise StoreError(f"The graph could not be prepared for Cypher: {' '.join(outcome.values())}")
-        Path(scratch, "draft").replace(path)
+def build(graph: Graph, scratch: Path, stem: str) -> Path:
+    """Returns the copy, in the empty folder `scratch`."""
+    statements = [_table(kind) for kind in KINDS.values()]
+    for name, kind in KINDS.items():
+        if not (rows := graph[name]).is_empty():
+            rows.select(list(kind.columns)).write_parquet(scratch / f"{name}.parquet")
+            statements.append(f"COPY `{name}` FROM '{name}.parquet'")
+    outcome = _in_child(draft := scratch / "draft", [*statements, "CHECKPOINT"])
+    if "rows" not in outcome:
+        raise StoreError(" ".join(outcome.values()))
+    return draft.rename(scratch / f"{stem}-{_checksum(draft)}.lbug")
+
+
+def is_intact(path: Path) -> bool:
+    try:
+        status = path.stat()
+        return path.name.endswith(f"-{_checksum(path, status.st_ino, status.st_ctime_ns)}.lbug")
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=4)
+def _checksum(path: Path, *version: int) -> str:
+    """A server reads the file again only when its `version` changes."""
+    total = 0
+    with path.open("rb") as file:
+        for block in iter(partial(file.read, 2**20), b""):
+            total = zlib.crc32(block, total)
+    return f"{total:08x}"
 
 
 def run(path: Path, request: Request) -> CypherResult:

@@ -6,16 +6,22 @@ from itertools import groupby
 
 import polars as pl
 
+ROWS_PER_BLOCK = 100_000
+BLOCKS_PER_DELETION = 10  # the server holds whatever a transaction deletes in its heap
 MOST_BLOCK_BYTES = 4_000_000
 MOST_TEXT_ROWS = 50
 
 Block = str | bytes
 
 
+def rows_per_part(rows: pl.DataFrame, most_rows: int) -> int:
+    fitting = int(rows.height * MOST_BLOCK_BYTES // max(rows.estimated_size(), 1))
+    return max(1, min(most_rows, fitting))
+
+
 def in_parts(rows: pl.DataFrame, most_rows: int) -> Iterator[pl.DataFrame]:
     """Slices that each suit one transaction."""
-    fitting = int(rows.height * MOST_BLOCK_BYTES // max(rows.estimated_size(), 1))
-    return rows.iter_slices(max(1, min(most_rows, fitting)))
+    return rows.iter_slices(rows_per_part(rows, most_rows))
 
 
 def pack(rows: pl.DataFrame) -> Block:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -51,7 +52,7 @@ def find_edits(link: Link, *, strict: bool) -> dict[str, Difference]:
     logs = ledger.entries(link)
     edits = {}
     for name, kind in KINDS.items():
-        published, found = ledger.balance(kind, logs.get(name)), _read(link, kind, strict)
+        published, found = ledger.balance(kind, ledger.log(kind, logs.get(name, []))), _read(link, kind, strict)
         first = pl.struct(kind.key).is_first_distinct()
         change = difference(kind, published, found.filter(first))
         edits[name] = Difference(change.added.vstack(found.remove(first)), change.changed, change.removed)
@@ -91,9 +92,11 @@ def _read(link: Link, kind: Kind, strict: bool) -> pl.DataFrame:
     else:
         sources = {START: f"a.{MARK}", END: f"b.{MARK}"} | {name: f"it.{name}" for name in kind.properties}
     sources[_ELEMENT] = "elementId(it)"
-    records = list(link.read(f"{statements.every(kind)} RETURN {', '.join(sources.values())}"))
-    columns = list(zip(*records, strict=True)) or [()] * len(sources)
-    return pl.DataFrame(_column(kind, name, values, strict) for name, values in zip(sources, columns, strict=True))
+    records = link.read(f"{statements.every(kind)} RETURN {', '.join(sources.values())}")
+    parts = [pl.DataFrame(schema={name: kind.columns.get(name, TEXT) for name in sources})]
+    while columns := list(zip(*islice(records, ROWS_PER_TRANSACTION), strict=True)):
+        parts.append(pl.DataFrame(_column(kind, *column, strict) for column in zip(sources, columns, strict=True)))
+    return pl.concat(parts)
 
 
 def _column(kind: Kind, name: str, values: tuple[Any, ...], strict: bool) -> pl.Series:

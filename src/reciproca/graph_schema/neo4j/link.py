@@ -60,6 +60,12 @@ class Link:
             transaction.commit()
         return results
 
+    def delete(self, match: str, at_once: int, **parameters: Any) -> None:
+        """Delete all that `match` finds as `it`, in transactions of bounded size."""
+        some = f"{match} WITH it LIMIT {at_once} DELETE it RETURN count(*)"
+        while self.write((some, parameters)) == [[at_once]]:
+            pass
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers waiting. The lock is an open transaction, so it dies with its process."""

@@ -7,28 +7,26 @@ whether what it read was whole. Callers hold the writers' lock.
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import polars as pl
 
 from reciproca.graph_schema.graph import (
-    END,
     KINDS,
     MARK,
     NODES,
     RECOMMENDED,
     RELATIONSHIPS,
-    START,
     Difference,
     Graph,
     Kind,
     Node,
-    Relationship,
     difference,
 )
 from reciproca.graph_schema.neo4j import ledger, statements
-from reciproca.graph_schema.neo4j.blocks import in_parts
+from reciproca.graph_schema.neo4j.blocks import in_parts, rows_per_part
+from reciproca.graph_schema.neo4j.bulk import BulkAdder
 from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.progress import Progress
 
@@ -36,9 +34,6 @@ ROWS_PER_TRANSACTION = 10_000
 
 Heirs = Callable[[Node, pl.Series], pl.Series]
 """From the keys of nodes that leave the graph to those of the nodes that they were merged into, or null."""
-
-# For each kind of node, from key to element id.
-_Elements = dict[str, dict[str, str]]
 
 _SHOW = "MATCH (graph:ReciprocaGraph) SET graph.revision = $revision"
 
@@ -59,15 +54,11 @@ class _Step:
     kind: Kind
     rows: pl.DataFrame
 
-    def statements(self, revision: int, elements: _Elements | None = None) -> list[Statement]:
-        kind, rows = self.kind, self.rows
-        entry = ledger.entry(kind, rows, revision, present=self.operation is not statements.remove)
-        if elements and self.operation is statements.add and isinstance(kind, Relationship):
-            with suppress(KeyError):  # an end is older than this publication
-                starts = [elements[kind.start.name][key] for key in rows[START].to_list()]
-                ends = [elements[kind.end.name][key] for key in rows[END].to_list()]
-                return [statements.add_between(kind, rows, starts, ends), entry]
-        return [self.operation(kind, rows), entry]
+    def entry(self, revision: int) -> Statement:
+        return ledger.entry(self.kind, self.rows, revision, present=self.operation is not statements.remove)
+
+    def statements(self, revision: int) -> list[Statement]:
+        return [self.operation(self.kind, self.rows), self.entry(revision)]
 
 
 class Mirror:
@@ -81,50 +72,48 @@ class Mirror:
     def publish(self, revision: int, graph: Graph, heirs: Heirs, progress: Progress) -> None:
         """Show `graph`, whatever was shown or half written before."""
         self._link.ensure_indexes(statements.CONSTRAINTS | ledger.INDEXES)
-        logs = ledger.entries(self._link)
-        changes = {
-            name: difference(kind, ledger.balance(kind, logs.get(name)), graph[name]) for name, kind in KINDS.items()
-        }
-        steps = list(_steps(changes))
-        elements: _Elements = {}
+        entries, changes, untidy = ledger.entries(self._link), {}, []
+        for name, kind in KINDS.items():
+            log = ledger.log(kind, entries.pop(name, []))
+            changes[name] = difference(kind, ledger.balance(kind, log), graph[name])
+            if log.height + changes[name].counts().total() > graph[name].height:
+                untidy.append(kind)
+        adder, total = BulkAdder(self._link), sum(1 for _ in _steps(changes))
         with self.drafting(revision):
-            for step in progress(steps, "Writing the graph", len(steps)):
+            for step in progress(_steps(changes, adder), "Writing the graph", total):
                 if isinstance(step.kind, Node) and step.operation is statements.remove:
                     self._hand_over(step.kind, step.rows, heirs(step.kind, step.rows[step.kind.key[0]]))
-                result, _ = self._link.write(*step.statements(revision, elements))
-                if isinstance(step.kind, Node) and step.operation is statements.add:
-                    keys = step.rows[step.kind.key[0]].to_list()
-                    elements.setdefault(step.kind.name, {}).update(zip(keys, result[0], strict=True))
-            for name, log in logs.items():
-                entries = log.height + sum(step.rows.height for step in steps if step.kind.name == name)
-                if entries > graph[name].height:
-                    ledger.rewrite(self._link, KINDS[name], graph[name], revision)
+                if step.operation is statements.add:
+                    adder.write(step.kind, step.rows, step.entry(revision))
+                else:
+                    self._link.write(*step.statements(revision))
+            for kind in untidy:
+                ledger.rewrite(self._link, kind, graph[kind.name], revision)
             self._link.ensure_indexes(statements.INDEXES)  # last, since an index is quicker to build than to keep up
 
     def catch_up(
         self, revision: int, since: int, touched: set[str], project: Callable[[str], tuple[pl.DataFrame, pl.DataFrame]]
     ) -> None:
         """Show live events, in one transaction. `project` gives a kind's rows at `since` and at `revision`."""
-        logs = ledger.entries(self._link, after=since)  # another process may have shown some of them
+        entries = ledger.entries(self._link, after=since)  # another process may have shown some of them
         changes = {}
-        for name in touched | set(logs):
+        for name in touched | set(entries):
             kind, (old, new) = KINDS[name], project(name)
             start = old.height if new.head(old.height).equals(old) else 0  # most events only add rows
-            wanted = new.slice(start)
-            if name in logs:
-                wanted = wanted.vstack(new.head(start).join(logs[name], on=kind.key, how="semi", nulls_equal=True))
-            changes[name] = difference(kind, ledger.balance(kind, logs.get(name), old.slice(start)), wanted)
+            wanted, log = new.slice(start), ledger.log(kind, entries.get(name, []))
+            if not log.is_empty():
+                wanted = wanted.vstack(new.head(start).join(log, on=kind.key, how="semi", nulls_equal=True))
+            changes[name] = difference(kind, ledger.balance(kind, log, old.slice(start)), wanted)
         writes = [statement for step in _steps(changes) for statement in step.statements(revision)]
         self._link.write(*writes, (_SHOW, {"revision": revision}))
 
     def replace_recommendations(self, revision: int, rows: pl.DataFrame, progress: Progress) -> None:
-        some = f"{statements.every(RECOMMENDED)} WITH it LIMIT {ROWS_PER_TRANSACTION}"
-        parts = list(in_parts(rows, ROWS_PER_TRANSACTION))
+        adder = BulkAdder(self._link)
+        parts = list(in_parts(adder.prepared(RECOMMENDED, rows), ROWS_PER_TRANSACTION))
         with self.drafting(revision):
-            while list(self._link.read(f"{some} RETURN 1 LIMIT 1")):
-                self._link.write((f"{some} DELETE it", {}))
+            self._link.delete(statements.every(RECOMMENDED), ROWS_PER_TRANSACTION)
             for part in progress(parts, "Writing recommendations", len(parts)):
-                self._link.write(statements.add(RECOMMENDED, part))
+                adder.write(RECOMMENDED, part)
 
     @contextmanager
     def drafting(self, revision: int | None) -> Iterator[None]:
@@ -163,7 +152,7 @@ class Mirror:
             self._link.write(*(statements.for_each(rows, clause, edits=edits) for clause in clauses))
 
 
-def _steps(changes: Mapping[str, Difference]) -> Iterator[_Step]:
+def _steps(changes: Mapping[str, Difference], adder: BulkAdder | None = None) -> Iterator[_Step]:
     """In an order in which no relationship lacks its ends."""
     for operation, kinds, part in (
         (statements.remove, RELATIONSHIPS, "removed"),
@@ -174,5 +163,8 @@ def _steps(changes: Mapping[str, Difference]) -> Iterator[_Step]:
     ):
         for kind in kinds:
             if kind.name in changes:
-                parts = in_parts(getattr(changes[kind.name], part), ROWS_PER_TRANSACTION)
-                yield from (_Step(operation, kind, rows) for rows in parts)
+                rows = getattr(changes[kind.name], part)
+                size = rows_per_part(rows, ROWS_PER_TRANSACTION)
+                if adder and operation is statements.add:
+                    rows = adder.prepared(kind, rows)
+                yield from (_Step(operation, kind, some) for some in rows.iter_slices(size))

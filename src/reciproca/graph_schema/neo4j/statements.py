@@ -18,20 +18,26 @@ INDEXES = {
 
 
 def add(kind: Kind, rows: pl.DataFrame) -> Statement:
-    """For nodes, the result is the list of their element ids."""
     if isinstance(kind, Node):
-        merge = f"MERGE {node(kind, 'it', kind.key[0])} ON CREATE SET it += {_properties(kind)}"
-        return for_each(rows, f"{merge} WITH i, it ORDER BY i RETURN collect(elementId(it))")
+        return for_each(rows, f"MERGE {node(kind, 'it', kind.key[0])} ON CREATE SET it += {_properties(kind)}")
     return for_each(rows, f"{_ends(kind)} CREATE (a)-[:{kind.name} {_properties(kind)}]->(b)")
 
 
-def add_between(kind: Relationship, rows: pl.DataFrame, starts: list[str], ends: list[str]) -> Statement:
-    """Given the element ids of their ends, relationships are written a third faster."""
-    clauses = f"""
-        MATCH (a) WHERE elementId(a) = $starts[i] MATCH (b) WHERE elementId(b) = $ends[i]
-        CREATE (a)-[:{kind.name} {_properties(kind)}]->(b)
-    """
-    return for_each(rows, clauses, starts=starts, ends=ends)
+def create(kind: Node, rows: pl.DataFrame) -> Statement:
+    """Twice as quick as `add`, but fails if one of the nodes exists. The result is the list of their numbers."""
+    properties = _properties(kind, f"{MARK}: ${kind.key[0]}[i]")
+    return for_each(rows, f"CREATE (it:{kind.name} {properties}) WITH i, it ORDER BY i RETURN collect(id(it))")
+
+
+def find(kind: Node, keys: pl.Series) -> Statement:
+    """The result is one row: the places of the keys that were found, and the numbers of their nodes."""
+    return for_each(keys.to_frame("key"), f"MATCH {node(kind, 'it', 'key')} RETURN collect(i), collect(id(it))")
+
+
+def add_between(kind: Relationship, rows: pl.DataFrame) -> Statement:
+    """Given the numbers of their ends in place of keys, relationships need no index. Element ids are a fifth slower."""
+    ends = f"MATCH (a) WHERE id(a) = ${START}[i] MATCH (b) WHERE id(b) = ${END}[i]"
+    return for_each(rows, f"{ends} CREATE (a)-[:{kind.name} {_properties(kind)}]->(b)")
 
 
 def update(kind: Kind, rows: pl.DataFrame) -> Statement:
@@ -64,8 +70,8 @@ def for_each(rows: pl.DataFrame, clauses: str, **more: object) -> Statement:
     return f"UNWIND range(0, $count - 1) AS i {clauses}", {**columns, **more, "count": rows.height}
 
 
-def _properties(kind: Kind) -> str:
-    return "{" + ", ".join(f"{name}: ${name}[i]" for name in kind.properties) + "}"
+def _properties(kind: Kind, *more: str) -> str:
+    return "{" + ", ".join([*more, *(f"{name}: ${name}[i]" for name in kind.properties)]) + "}"
 
 
 def _ends(kind: Relationship) -> str:

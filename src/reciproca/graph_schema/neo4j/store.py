@@ -7,18 +7,17 @@ visible through one last write: the revision of the `ReciprocaStore` node.
 
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 
 import platformdirs
 import polars as pl
 
 from reciproca.errors import StoreError
 from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Table
-from reciproca.graph_schema.neo4j.blocks import in_parts, pack, unpack
+from reciproca.graph_schema.neo4j.blocks import BLOCKS_PER_DELETION, ROWS_PER_BLOCK, in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.graph_schema.neo4j.mirror import Mirror
 from reciproca.graph_schema.store import Change, Head, Store, no_database, require_known_format
-
-ROWS_PER_BLOCK = 100_000
 
 _INDEXES = {
     "reciproca_lock": ("CONSTRAINT", "FOR (n:ReciprocaLock) REQUIRE n.name IS UNIQUE"),
@@ -30,11 +29,8 @@ _BLOCKS = """
     MATCH (block:ReciprocaRecord {table: $table})
     WHERE block.newest > $after AND block.oldest <= $through
 """
-_DROP_REPLACED = "MATCH (block:ReciprocaRecord) WHERE block.until <= $revision DELETE block"
-_UNDO_UNFINISHED = (
-    "MATCH (block:ReciprocaRecord) WHERE block.since > $revision DELETE block",
-    "MATCH (block:ReciprocaRecord) WHERE block.until > $revision REMOVE block.until",
-)
+_UNWANTED = "MATCH (it:ReciprocaRecord) WHERE it.since > $revision OR it.until <= $revision"
+_RESTORE = "MATCH (block:ReciprocaRecord) WHERE block.until > $revision REMOVE block.until"
 
 
 class Neo4jStore(Store):
@@ -77,7 +73,7 @@ class Neo4jStore(Store):
     def commit(self, changes: Iterable[Change], *, live: bool = False, copy_of: Head | None = None) -> None:
         with self.link.locked():
             head = self.head()
-            self.link.write(*((query, {"revision": head.revision}) for query in (*_UNDO_UNFINISHED, _DROP_REPLACED)))
+            self._tidy(head.revision)
             revision = copy_of.revision if copy_of else head.revision + 1
             written = erased = 0
             for change in changes:
@@ -92,7 +88,10 @@ class Neo4jStore(Store):
                 marker = {"revision": revision, "settled": settled}
                 self.link.write(("MATCH (store:ReciprocaStore) SET store += $marker", {"marker": marker}))
             if erased:
-                self.link.write((_DROP_REPLACED, {"revision": revision}))
+                self._tidy(revision)
+
+    def own_turn(self) -> AbstractContextManager[None]:
+        return self.link.locked()
 
     def close(self) -> None:
         self.link.close()
@@ -109,6 +108,11 @@ class Neo4jStore(Store):
         new = {"id": uuid.uuid4().hex, "format": FORMAT_VERSION, "revision": 0, "settled": 0}
         with self.link.locked():
             self.link.write(("MERGE (store:ReciprocaStore) ON CREATE SET store = $new", {"new": new}))
+
+    def _tidy(self, revision: int) -> None:
+        """Drop the blocks that have been replaced, and undo what a writer left unfinished."""
+        self.link.write((_RESTORE, {"revision": revision}))
+        self.link.delete(_UNWANTED, BLOCKS_PER_DELETION, revision=revision)
 
     def _erase(self, table: Table, addresses: pl.DataFrame, revision: int) -> None:
         """Replace each block that holds one of the rows by a block without them."""
