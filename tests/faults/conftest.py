@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,16 @@ from reciproca.loaders.generated import generated_community
 from reciproca.loaders.resolve import resolve
 
 collect_ignore_glob = [] if sys.platform == "linux" else ["*"]
+
+
+def pytest_collection_modifyitems(items):
+    """The dearer cases are for runs that set FAULT_ROUNDS."""
+
+    def is_dear(item):
+        return item.name.endswith(("[neo4j]", "cache]", "[cypher]")) and "replaces_another" not in item.name
+
+    if "FAULT_ROUNDS" not in os.environ:
+        items[:] = [item for item in items if not ("rounds" in getattr(item, "fixturenames", ()) and is_dear(item))]
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from faults.harness import Process
+from faults.harness import PHASES, Process
 
 from reciproca import Community
 
@@ -19,7 +19,7 @@ QUERY = "MATCH (a:Researcher)-[c:CONTACTED]->(b) RETURN a.name, b.name, c.time O
 
 
 def rehearsed(*command):
-    process = Process(*command).finish()
+    process = Process(*command, kill=(None, None, None)).finish()
     assert process.code == 0, process.output
     return process
 
@@ -50,6 +50,12 @@ def test_an_import_that_replaces_another(subject, editions, rounds):
         assert (subject.imported(), len(subject.live_contacts())) == (editions.record(new), number + 1)
         subject.assert_whole()
         subject.assert_no_litter()
+
+
+@pytest.mark.xfail(reason="the import's spool is not in a scratch_folder yet")
+def test_an_import_leaves_nothing_in_the_temporary_folder(db, editions, temporary):
+    process = Process(*editions.command(0), kill=(PHASES.index("writing the record"), 0, 1)).finish()
+    assert (process.code, list(temporary.iterdir())) == (-9, [])
 
 
 def test_a_copy(subject, editions, rounds, tmp_path, cli):

@@ -56,7 +56,7 @@ def run(arguments, environment, output, gauge, kill=None, largest_file=None, bar
     sys.stdout = os.fdopen(1, "w", closefd=False)
     if largest_file is not None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
-    for number, places in enumerate(PHASES.values()):
+    for number, places in enumerate(PHASES.values() if kill else []):
         for owner, name in places:
             setattr(owner, name, _counted(getattr(owner, name), number, gauge, kill))
     if barrier is not None:
@@ -69,7 +69,7 @@ def _counted(function, phase, gauge, kill):
 
     def step(frame, event, argument):
         if frame.f_code.co_filename.startswith(reciproca.__path__[0]):
-            if kill and kill[:2] == (phase, gauge[phase]):
+            if kill[:2] == (phase, gauge[phase]):
                 _kill_after(kill[2])
             gauge[phase] += 1
 

@@ -56,7 +56,7 @@ def test_a_publication_that_is_cut_short_never_shows_and_is_finished(server, out
     entry = ledger.entry
 
     def interrupted(kind, rows, *arguments, **options):
-        if kind.name == "CONTACTED" and outside("MATCH ({id: 'x0'})-[c]->() RETURN c"):
+        if kind.name == "CONTACTED" and outside("MATCH (x)-[c]->() WHERE x.id STARTS WITH 'x' RETURN c"):
             raise KeyboardInterrupt
         return entry(kind, rows, *arguments, **options)
 

@@ -12,6 +12,7 @@ from reciproca.graph_schema.facts import FLAG
 from reciproca.graph_schema.graph import Kind
 from reciproca.graph_schema.neo4j.blocks import BLOCKS_PER_DELETION, ROWS_PER_BLOCK, Block, in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
+from reciproca.graph_schema.neo4j.statements import delete_some
 
 INDEXES = {"reciproca_ledger": ("INDEX", "FOR (n:ReciprocaLedger) ON (n.revision)")}
 
@@ -63,4 +64,4 @@ def rewrite(link: Link, kind: Kind, rows: pl.DataFrame, revision: int) -> None:
     for part in in_parts(rows, ROWS_PER_BLOCK):
         link.write(entry(kind, part, revision))
     old = "MATCH (it:ReciprocaLedger {kind: $kind}) WHERE it.place <= $last WITH it ORDER BY it.place"
-    link.delete(old, BLOCKS_PER_DELETION, kind=kind.name, last=last)
+    link.write_until_done(delete_some(old, BLOCKS_PER_DELETION, kind=kind.name, last=last))

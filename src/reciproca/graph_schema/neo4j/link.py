@@ -60,10 +60,9 @@ class Link:
             transaction.commit()
         return results
 
-    def delete(self, match: str, at_once: int, **parameters: Any) -> None:
-        """Delete all that `match` finds as `it`, in transactions of bounded size."""
-        some = f"{match} WITH it LIMIT {at_once} DELETE it RETURN count(*)"
-        while self.write((some, parameters)) == [[at_once]]:
+    def write_until_done(self, *statements: Statement) -> None:
+        """Repeat a transaction of bounded size until none of its statements returns a count above 0."""
+        while any(map(any, self.write(*statements))):
             pass
 
     @contextmanager

@@ -111,7 +111,7 @@ class Mirror:
         adder = BulkAdder(self._link)
         parts = list(in_parts(adder.prepared(RECOMMENDED, rows), ROWS_PER_TRANSACTION))
         with self.drafting(revision):
-            self._link.delete(statements.every(RECOMMENDED), ROWS_PER_TRANSACTION)
+            self._link.write_until_done(statements.delete_some(statements.every(RECOMMENDED), ROWS_PER_TRANSACTION))
             for part in progress(parts, "Writing recommendations", len(parts)):
                 adder.write(RECOMMENDED, part)
 

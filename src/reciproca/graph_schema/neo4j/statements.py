@@ -53,6 +53,11 @@ def remove(kind: Kind, rows: pl.DataFrame) -> Statement:
     return for_each(rows.select(kind.key), f"{_match(kind)} DETACH DELETE it")
 
 
+def delete_some(match: str, most: int, **parameters: object) -> Statement:
+    """Of those that `match` finds as `it`. The result is their count."""
+    return f"{match} WITH it LIMIT {most} DELETE it RETURN count(*)", parameters
+
+
 def every(kind: Kind) -> str:
     """Matches, as `it`, all that are ours. A relationship's ends are `a` and `b`."""
     if isinstance(kind, Node):

@@ -17,6 +17,7 @@ from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Table
 from reciproca.graph_schema.neo4j.blocks import BLOCKS_PER_DELETION, ROWS_PER_BLOCK, in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.graph_schema.neo4j.mirror import Mirror
+from reciproca.graph_schema.neo4j.statements import delete_some
 from reciproca.graph_schema.store import Change, Head, Store, no_database, require_known_format
 
 _INDEXES = {
@@ -29,7 +30,8 @@ _BLOCKS = """
     MATCH (block:ReciprocaRecord {table: $table})
     WHERE block.newest > $after AND block.oldest <= $through
 """
-_UNWANTED = "MATCH (it:ReciprocaRecord) WHERE it.since > $revision OR it.until <= $revision"
+_UNFINISHED = "MATCH (it:ReciprocaRecord) WHERE it.since > $revision"
+_REPLACED = "MATCH (it:ReciprocaRecord) WHERE it.until <= $revision"
 _RESTORE = "MATCH (block:ReciprocaRecord) WHERE block.until > $revision REMOVE block.until"
 
 
@@ -111,8 +113,8 @@ class Neo4jStore(Store):
 
     def _tidy(self, revision: int) -> None:
         """Drop the blocks that have been replaced, and undo what a writer left unfinished."""
-        self.link.write((_RESTORE, {"revision": revision}))
-        self.link.delete(_UNWANTED, BLOCKS_PER_DELETION, revision=revision)
+        deletions = (delete_some(match, BLOCKS_PER_DELETION, revision=revision) for match in (_UNFINISHED, _REPLACED))
+        self.link.write_until_done((_RESTORE, {"revision": revision}), *deletions)
 
     def _erase(self, table: Table, addresses: pl.DataFrame, revision: int) -> None:
         """Replace each block that holds one of the rows by a block without them."""
