@@ -16,7 +16,7 @@ import requests
 from support import require
 
 from reciproca import Community
-from reciproca.api.uploads import Uploads
+from reciproca.graph_schema.scratch import PREFIX
 from reciproca.loaders.generated import generated_community
 
 ME = "researcher-001"
@@ -94,14 +94,12 @@ def launch(db, tmp_path):
         yield launched
 
 
-def test_a_kill_loses_no_write_and_leaves_nothing_behind(generated, community, launch, tmp_path, monkeypatch):
+def test_a_kill_loses_no_write_and_leaves_nothing_behind(generated, community, launch, tmp_path):
     server = launch().started()
     peer = server.peers(ME)[0]
     server.ok("POST", f"/researchers/{ME}/contacts", {"peer": peer})
     upload = server.upload("name\nNew Comer\n")
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    Uploads()
-    (kept,) = tmp_path.glob("reciproca-uploads-*/files/*/0/people.csv")  # a running server's are left alone
+    (kept,) = tmp_path.glob(f"{PREFIX}*/files/*/0/people.csv")
 
     def while_writers_wait():
         server.ok("POST", "/imports", {"upload": upload})
@@ -111,8 +109,7 @@ def test_a_kill_loses_no_write_and_leaves_nothing_behind(generated, community, l
         yield from ()
 
     community._store().commit(while_writers_wait())  # so the worker cannot end by finishing
-    Uploads()
-    assert not kept.exists()
+    eventually(lambda: not kept.exists())
     assert community.inbox(ME).row(0)[::2] == (peer, "sent")
     assert peer not in community.recommend(ME)["peer_id"]
 
@@ -125,7 +122,7 @@ def test_it_stops_when_told_to_though_its_workers_are_killed(generated, launch, 
         os.kill(worker, signal.SIGKILL)
     server.process.terminate()
     assert server.process.wait(60) == 0
-    assert not list(tmp_path.glob("reciproca-uploads-*"))
+    assert not list(tmp_path.glob(f"{PREFIX}*"))
 
 
 def test_two_servers_on_one_neo4j_see_each_others_writes(neo4j_address, launch, tmp_path):

@@ -11,8 +11,8 @@ from polars.testing import assert_frame_equal
 from reciproca import InputError
 from reciproca.community.batches import sorted_by
 from reciproca.community.spreadsheets import write_csv
-from reciproca.engine.crew import BLOCKS_AHEAD_PER_THREAD, Crew
-from reciproca.engine.kernels import THREADS
+from reciproca.engine.crew import Crew
+from reciproca.engine.threads import BLOCKS_AHEAD_PER_THREAD, THREADS
 
 
 @pytest.mark.parametrize("spread", [False, True])

@@ -52,7 +52,6 @@ def test_an_import_that_replaces_another(subject, editions, rounds):
         subject.assert_no_litter()
 
 
-@pytest.mark.xfail(reason="the import's spool is not in a scratch_folder yet")
 def test_an_import_leaves_nothing_in_the_temporary_folder(db, editions, temporary):
     process = Process(*editions.command(0), kill=(PHASES.index("writing the record"), 0, 1)).finish()
     assert (process.code, list(temporary.iterdir())) == (-9, [])

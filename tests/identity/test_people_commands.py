@@ -24,6 +24,16 @@ def test_find_lists_exact_then_near_names(chens, cli):
     assert "Nobody" in cli("people", "find", "Qxqxqx").err
 
 
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("zoe oneil", "Zoë O'Neil"), ("DARCY, ANN", "Ann D'Arcy"), ("Wei Chan", "Wei Chen"), ("Kove", "Lee Kovel")],
+)
+def test_the_sieve_of_a_large_community_keeps_whoever_is_meant(chens, monkeypatch, typed, name):
+    monkeypatch.setattr("reciproca.community.lookup.MOST_NAMES_COMPARED", 0)
+    chens.add(("4", ["Zoë O'Neil", "Ann D'Arcy", "Lee Kovel"]))
+    assert chens.community.find_people(typed)["name"][0] == name
+
+
 def test_duplicates_give_evidence_and_can_be_dismissed(library, cli):
     library.add(("1", [scopus("Wei Chen", 1), "Zoe Love"]), ("2", [scopus("Chen, W.", 2), "Zoe Love"]))
     library.add(("3", ["Ada King", "King, A."]))

@@ -2,35 +2,25 @@
 
 import secrets
 import shutil
-import sqlite3
-import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path, PureWindowsPath
 
 from werkzeug.datastructures import FileStorage
 
+from reciproca.community.files import scratch_folder
 from reciproca.errors import InputError, NotFoundError
 
 KEPT_SECONDS = 3 * 3600
-PREFIX = "reciproca-uploads-"
 
 
 class Uploads:
-    """A server that is killed cannot delete its folder, so the next one to start does."""
-
     def __init__(self) -> None:
-        for files in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/files"):
-            with suppress(sqlite3.Error):  # its server is running, or is another user's
-                _claimed(files.parent).close()
-                shutil.rmtree(files.parent, ignore_errors=True)
-        self._folder = tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True)
-        Path(self._folder.name, "lock").touch()
-        weakref.finalize(self, _claimed(Path(self._folder.name)).close)
-        self._files = Path(self._folder.name, "files")
-        self._files.mkdir()
+        folder = ExitStack()
+        self._files = folder.enter_context(scratch_folder())
+        weakref.finalize(self, folder.close)
         self._kept: dict[str, list[Path]] = {}
 
     def add(self, files: Sequence[FileStorage]) -> str:
@@ -65,17 +55,6 @@ class Uploads:
     def _drop(self, id: str) -> None:
         self._kept.pop(id, None)
         shutil.rmtree(self._files / id, ignore_errors=True)
-
-
-def _claimed(folder: Path) -> sqlite3.Connection:
-    """An empty SQLite file is a lock that works on every system, and dies with its process."""
-    lock = sqlite3.connect(f"{(folder / 'lock').as_uri()}?mode=rw", timeout=0, uri=True, check_same_thread=False)
-    try:
-        lock.execute("BEGIN IMMEDIATE")
-    except sqlite3.Error:
-        lock.close()
-        raise
-    return lock
 
 
 def _name(file: FileStorage) -> str:

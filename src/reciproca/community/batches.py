@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from reciproca.community.moving import _new_files
+from reciproca.community.files import new_files
 from reciproca.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def reader_for(target: Target, overwrite: bool) -> Iterator[Reader]:
     path = Path(target).expanduser()
     if path.suffix.lower() != ".parquet":
         raise InputError("The output's name must end in .parquet. For CSV or JSON, use --format, and redirect it.")
-    with _new_files(path.parent, [path.name], overwrite) as (draft,):
+    with new_files(path.parent, [path.name], overwrite) as (draft,):
         yield partial(_write_parquet, draft.with_name("draft"))
         draft.with_name("draft").rename(draft)  # until now, not even a search for *.parquet could find it
 

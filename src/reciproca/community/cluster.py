@@ -20,10 +20,10 @@ import numpy as np
 
 from reciproca.community.replicas import ClusterError, Replica, check_installs, packed
 from reciproca.engine.arrays import Mask
-from reciproca.engine.crew import BLOCKS_AHEAD_PER_THREAD, Block, Crew, Scoring, ahead
+from reciproca.engine.crew import Crew, Scoring
 from reciproca.engine.eligibility import Rules
-from reciproca.engine.kernels import Result
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import BLOCKS_AHEAD_PER_THREAD, Block, Result, ahead
 
 SECONDS_TO_ANSWER = 10
 SECONDS_TO_RESTART = 60

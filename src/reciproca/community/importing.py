@@ -16,6 +16,7 @@ from reciproca.community.spreadsheets import write_csv
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
 from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.graph_schema.store import Store, Tally
 from reciproca.loaders.files import FileReport, ReadOptions
 from reciproca.loaders.identity.decisions import DECISIONS_SOURCE, stored_decisions
@@ -195,11 +196,11 @@ def _why_nothing_is_usable(reports: list[FileReport]) -> str:
 @contextmanager
 def _spooled(chunks: Iterable[Facts]) -> Iterator[Iterator[Facts]]:
     """Read everything to disk first, so that a bad file is met before the database is touched."""
-    with tempfile.TemporaryDirectory(prefix="reciproca-") as folder:
+    with scratch_folder() as folder:
         parts: list[tuple[str, Path]] = []
         for chunk in chunks:
             for table, rows in chunk.items():
-                parts.append((table, Path(folder, str(len(parts)))))
+                parts.append((table, folder / str(len(parts))))
                 try:
                     rows.write_ipc(parts[-1][1], compression="lz4")
                 except OSError as error:

@@ -1,5 +1,7 @@
 """From what a user types, a name, id or ORCID, to one person."""
 
+from itertools import chain
+
 import polars as pl
 
 from reciproca.engine.snapshot import Snapshot
@@ -8,6 +10,7 @@ from reciproca.loaders.identity.names import folded, given_name_first, name_key
 
 MOST_CHOICES = 8
 LEAST_LIKENESS = 80
+MOST_NAMES_COMPARED = 20_000
 
 
 def find_person(snapshot: Snapshot, who: str | int) -> int:
@@ -30,10 +33,16 @@ def near_matches(snapshot: Snapshot, text: str, limit: int) -> list[int]:
     def words(names: pl.Series) -> list[str]:
         return pl.select(folded(given_name_first(pl.lit(names))).str.replace_all("-", " ")).to_series().to_list()
 
-    typed, names = words(pl.Series([text]))[0], words(snapshot.people["name"])
-    found = process.extract(typed, names, scorer=fuzz.WRatio, limit=20 * limit, score_cutoff=LEAST_LIKENESS)
+    typed, names = words(pl.Series([text]))[0], snapshot.people["name"]
+    rows = pl.int_range(names.len(), eager=True)
+    if names.len() > MOST_NAMES_COMPARED:
+        # A slip leaves half of a word as it should be.
+        halves = [(w[: len(w) // 2], w[len(w) // 2 :]) if len(w) > 3 else (w,) for w in typed.split() if len(w) > 1]
+        rows = _may_hold(names, list(chain.from_iterable(halves))).arg_true()
+    near = words(names.gather(rows))
+    found = process.extract(typed, near, scorer=fuzz.WRatio, limit=20 * limit, score_cutoff=LEAST_LIKENESS)
     found.sort(key=lambda match: (-fuzz.token_set_ratio(typed, match[0]), -match[1], match[2]))
-    return [row for _, _, row in found[:limit]]
+    return [rows[place] for _, _, place in found[:limit]]
 
 
 def exact_matches(snapshot: Snapshot, text: str) -> list[int]:
@@ -51,10 +60,16 @@ def exact_matches(snapshot: Snapshot, text: str) -> list[int]:
     if rows := people.filter(orcid=text.rpartition("orcid.org/")[2].upper())["person"].to_list():
         return rows
     for named in (people, snapshot.authorships):
+        named = named.select("name", "person").filter(_may_hold(named["name"], [max(key.split("-"), key=len)]))
         spellings = named.select(pl.col("name").unique()).filter(name_key(pl.col("name")) == key)
         if rows := named.join(spellings, on="name")["person"].unique().sort().to_list():
             return rows
     return known or aliases.filter(alias=key)["person"].to_list()
+
+
+def _may_hold(names: pl.Series, pieces: list[str]) -> pl.Series:
+    """A quick sieve for names that have one of these once folded. Folding changes only the case of plain words."""
+    return names.str.contains_any(pieces, ascii_case_insensitive=True) | names.str.contains(r"[^ -&(-~]")
 
 
 def _choices(snapshot: Snapshot, rows: list[int], question: str) -> AmbiguousError:

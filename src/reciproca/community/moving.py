@@ -2,18 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
 from reciproca.community.database import Database
+from reciproca.community.files import new_files
 from reciproca.community.spreadsheets import write_csv
 from reciproca.errors import InputError
 from reciproca.graph_schema.address import is_server, open_store
 from reciproca.graph_schema.graph import END, RECOMMENDED, START
-from reciproca.graph_schema.scratch import scratch_folder
 
 GRAPH_SUFFIXES = (".graphml", ".gexf")
 
@@ -54,13 +52,13 @@ class Moving(Database):
             tables = dict(public_graph(snapshot))
             if recommendations is not None:
                 tables[RECOMMENDED.name] = _as_relationships(recommendations)
-            with _new_files(path.parent, [path.name], overwrite) as (draft,):
+            with new_files(path.parent, [path.name], overwrite) as (draft,):
                 write_graph(tables, draft)
         elif (path.suffix[1:].isalpha() and not path.is_dir()) or is_server(os.fspath(target)):
             raise InputError("Export to a .graphml file, a .gexf file, or a folder, which gets CSV tables.")
         else:
             tables = own_tables(snapshot) | ({} if recommendations is None else {"recommendations": recommendations})
-            with _new_files(path, [f"{name}.csv" for name in tables], overwrite) as drafts:
+            with new_files(path, [f"{name}.csv" for name in tables], overwrite) as drafts:
                 for rows, draft in zip(tables.values(), drafts, strict=True):
                     write_csv(rows, draft)
         return {name: rows.height for name, rows in tables.items() if rows.height}
@@ -115,21 +113,3 @@ def _as_relationships(recommendations: pl.DataFrame) -> pl.DataFrame:
     from reciproca.loaders.public_graph import as_kind
 
     return as_kind(recommendations.rename({"researcher_id": START, "peer_id": END}), RECOMMENDED)
-
-
-@contextmanager
-def _new_files(folder: Path, names: list[str], overwrite: bool) -> Iterator[list[Path]]:
-    """Paths to write to. The files take their places in `folder` only when all are complete."""
-    try:
-        for name in names:
-            if (folder / name).exists() and not overwrite:
-                raise InputError(f"{folder / name} exists already. Choose another name, or add --overwrite.")
-        folder.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(folder) as scratch:
-            drafts = [scratch / name for name in names]
-            yield drafts
-            for draft in drafts:
-                draft.chmod(0o600)  # they hold private contacts
-                draft.replace(folder / draft.name)
-    except OSError as error:
-        raise InputError(f"The export cannot be written in {folder}: {error.strerror or error}.") from error

@@ -8,7 +8,6 @@ import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, Database
 from reciproca.community.sites import Site
-from reciproca.community.turns import own_turn
 from reciproca.errors import InputError, NotFoundError
 from reciproca.graph_schema.facts import TABLES
 from reciproca.graph_schema.store import Change
@@ -115,7 +114,7 @@ class Posting(Database):
         from reciproca.loaders.asked import seconds
 
         given, named = seconds(time), [experts] if isinstance(experts, Id) else experts
-        with own_turn(self._address, self._store()):  # or two could spend the last of someone's budget
+        with self._store().own_turn():  # or two could spend the last of someone's budget
             place, moment = Site.of(self._view(), site), wall_clock() if given is None else given
             snapshot = place.view.snapshot
             invited = snapshot.invitations.filter(question=_question_row(place, question))["person"]

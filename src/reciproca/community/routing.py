@@ -13,7 +13,6 @@ from reciproca.community.expert_rows import expert_batches, link_pattern
 from reciproca.community.peers import checked_length
 from reciproca.community.posting import Posting
 from reciproca.community.sites import SettingValues, Site
-from reciproca.community.turns import own_turn
 from reciproca.errors import InputError
 
 if TYPE_CHECKING:
@@ -110,7 +109,7 @@ class RoutingJobs(Posting):
 
     def _recording(self, record: bool) -> AbstractContextManager[None]:
         """Jobs that record take turns, or two could spend the last of someone's budget."""
-        return own_turn(self._address, self._store()) if record else nullcontext()
+        return self._store().own_turn() if record else nullcontext()
 
 
 def _why_short(ids: pl.Series, k: int, *, limited: bool) -> str:

@@ -1,23 +1,16 @@
 """Who does the scoring of a batch: this machine's cores or, in a subclass, other machines."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, Generic, TypeVar
-
-from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Mask
 from reciproca.engine.eligibility import Rules
-from reciproca.engine.kernels import THREADS, Result
 from reciproca.engine.model import Model
+from reciproca.engine.threads import Block, Result, on_every_core
 from reciproca.progress import Progress, silent
 
 Scoring = TypeVar("Scoring", bound=Model[Any])
-Block = TypeVar("Block")
-Started = TypeVar("Started")
-
-BLOCKS_AHEAD_PER_THREAD = 4
 
 
 class Crew(Generic[Scoring]):
@@ -43,26 +36,8 @@ class Crew(Generic[Scoring]):
     def _results(
         self, work: Callable[[Scoring, Rules, Block], Result], blocks: Sequence[Block], among: Mask | None
     ) -> Iterator[Result]:
-        rules = narrowed(self.rules, among)
-        if len(blocks) == 1:
-            yield work(self.model, rules, blocks[0])
-            return
-        # The blocks fill every core, so the threads of BLAS would only spin in their way.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
-            started = (pool.submit(work, self.model, rules, block) for block in blocks)
-            yield from map(Future.result, ahead(started, lambda: BLOCKS_AHEAD_PER_THREAD * THREADS))
+        return on_every_core(partial(work, self.model, narrowed(self.rules, among)), blocks)
 
 
 def narrowed(rules: Rules, among: Mask | None) -> Rules:
     return rules if among is None else rules._replace(allowed=rules.allowed & among)
-
-
-def ahead(started: Iterable[Started], lead: Callable[[], int]) -> Iterator[Started]:
-    """The same items, each handed on once `lead()` more have been started."""
-    waiting: deque[Started] = deque()
-    for item in started:
-        waiting.append(item)
-        while len(waiting) > lead():
-            yield waiting.popleft()
-    while waiting:
-        yield waiting.popleft()

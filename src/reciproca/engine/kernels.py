@@ -1,8 +1,6 @@
-"""What the numba kernels share: scratch space, selection of the best few, and threads."""
+"""What the numba kernels share: compiling, scratch space, and selection of the best few."""
 
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numba
@@ -13,13 +11,10 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from reciproca.engine.arrays import Array, Mask, Rows, Scores, Sparse, row_counts
-from reciproca.progress import Progress, notices, silent
+from reciproca.progress import notices
 
-Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 Keys = NDArray[np.int64]
-
-THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _LOW_HALF = 0xFFFFFFFF
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
@@ -216,18 +211,3 @@ def _drop_weakest(matrix: Rows, most: int, kept: Mask) -> None:
                 keys[i], kept[start + i] = pack(matrix.values[start + i], i), False
             for key in largest(keys, most):
                 kept[start + _LOW_HALF - (key & _LOW_HALF)] = True
-
-
-def in_blocks(
-    work: Callable[[Array], Result], items: Array, size: int, label: str = "", progress: Progress = silent
-) -> Iterator[Result]:
-    """`work` on each block of `items`, on every core, with the results in order."""
-    blocks = [items[start : start + size] for start in range(0, max(len(items), 1), size)]
-    if len(blocks) == 1:
-        yield work(blocks[0])
-        return
-    pool = ThreadPoolExecutor(THREADS)
-    try:
-        yield from progress(pool.map(work, blocks), label, len(blocks))
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from reciproca.engine.arrays import Array, Rows, Scores, Sparse, row_counts
-from reciproca.engine.kernels import in_blocks, kernel, row_of
+from reciproca.engine.kernels import kernel, row_of
+from reciproca.engine.threads import in_blocks
 from reciproca.progress import Progress, silent
 
 # gensim reads about a thousand texts a second, so it gets a fixed budget: a sample of a large

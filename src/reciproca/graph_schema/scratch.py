@@ -21,7 +21,7 @@ def file_lock(path: Path, patience_seconds: float = 0) -> Iterator[None]:
     """Keeps out other threads and processes. An empty SQLite file is a lock that works on every system."""
     with ExitStack() as stack:
         try:
-            lock = stack.enter_context(closing(sqlite3.connect(path, patience_seconds)))
+            lock = stack.enter_context(closing(sqlite3.connect(path, patience_seconds, check_same_thread=False)))
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")  # so it needs no room on the disk
         except sqlite3.Error as error:
             raise OSError(f"{path} cannot be locked: {error}") from error

@@ -2,7 +2,6 @@
 
 import shutil
 import tarfile
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from reciproca.errors import InputError
+from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.loaders.files import InputFile, files_in
 from reciproca.loaders.limits import DEEPEST_NESTING, MOST_MEMBERS, check_expansion
 
@@ -59,7 +59,7 @@ def is_archive(file: InputFile) -> bool:
 
 @contextmanager
 def unpacked(file: InputFile) -> Iterator[list[InputFile]]:
-    with tempfile.TemporaryDirectory(prefix="reciproca-") as scratch:
+    with scratch_folder() as scratch:
         # A Q&A site is named after its folder.
         folder = Path(scratch, file.path.stem.removesuffix(".tar").strip(".") or "archive").resolve()
         folder.mkdir()

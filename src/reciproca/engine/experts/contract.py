@@ -1,18 +1,16 @@
 """What every model of experts does: fit on a snapshot, then score a batch of questions."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Array, Positions, Scores
-from reciproca.engine.kernels import Result, in_blocks
 from reciproca.engine.model import Model, Settings
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import Result, in_blocks
 from reciproca.progress import Progress, silent
 
 # A batch of questions to route. `person` is the asker's row in the model's snapshot. All but `tags` may be null.
@@ -59,13 +57,11 @@ class ExpertModel(Model[Settings]):
 
     def in_batches(
         self, work: Callable[[Array], Result], count: int, label: str = "", progress: Progress = silent
-    ) -> Iterator[Result]:
+    ) -> Iterable[Result]:
         """`work` on blocks of the rows of `count` questions, each small enough to score against everything."""
         width = max(self.snapshot.answers.height, self.snapshot.papers.height, len(self.candidates), 1)
         size = int(np.clip(CELLS_PER_BATCH // width, 1, 256))
-        # The blocks fill every core, so the threads of BLAS would only spin in their way.
-        with threadpool_limits(1, "blas") if count > size else nullcontext():
-            yield from in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
+        return in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
 
 
 def without_markup(text: pl.Expr) -> pl.Expr:

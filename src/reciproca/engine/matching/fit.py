@@ -5,9 +5,9 @@ import polars as pl
 
 from reciproca.engine.arrays import Array, Mask, Positions, Scores
 from reciproca.engine.eligibility import NOBODY, Rules
-from reciproca.engine.kernels import in_blocks
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK
 from reciproca.engine.peers.learned.model import Learned
+from reciproca.engine.threads import in_blocks
 from reciproca.progress import Progress, silent
 
 PAIRS_PER_BLOCK = 65_536

@@ -12,11 +12,11 @@ from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.literature import Literature
 from reciproca.engine.experts.ranking import places_in
 from reciproca.engine.experts.works import NO_WORK
-from reciproca.engine.kernels import in_blocks
 from reciproca.engine.matching.fairness import lifted
 from reciproca.engine.matching.flow import Edges, Places
 from reciproca.engine.matching.pricing import CELLS_PER_BLOCK, Table, best_assignment
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import in_blocks
 from reciproca.progress import Progress, silent
 
 MOST_KEPT_CELLS = 100_000_000

@@ -11,8 +11,9 @@ import numpy as np
 
 from reciproca.engine.arrays import Array, Mask, Positions, Scores
 from reciproca.engine.eligibility import NOBODY
-from reciproca.engine.kernels import in_blocks, insert_among_best, kernel
+from reciproca.engine.kernels import insert_among_best, kernel
 from reciproca.engine.matching.flow import NO_EDGES, PRIORITY, UNIT, Edges, Places, best_flow, prices
+from reciproca.engine.threads import in_blocks
 
 SOLVED_WHOLE = 100_000
 """A table of up to this many cells goes to the solver as it is."""

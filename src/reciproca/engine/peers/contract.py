@@ -1,7 +1,7 @@
 """What every peer model does: fit on a snapshot, and rank a batch of people."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,9 +11,9 @@ import polars as pl
 
 from reciproca.engine.arrays import Positions, row_counts
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, fill
-from reciproca.engine.kernels import Result, in_blocks
 from reciproca.engine.model import Model, Settings
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import Result, in_blocks
 from reciproca.progress import Progress, silent
 
 PEOPLE_PER_BLOCK = 1024
@@ -82,5 +82,5 @@ def listed(people: Positions, ranking: Ranking) -> pl.DataFrame:
     )
 
 
-def _by_block(work: Callable[[Positions], Result], people: Positions, progress: Progress) -> Iterator[Result]:
+def _by_block(work: Callable[[Positions], Result], people: Positions, progress: Progress) -> Iterable[Result]:
     return in_blocks(work, np.array(people, dtype=np.int32), PEOPLE_PER_BLOCK, "Ranking", progress)

@@ -15,7 +15,6 @@ from annotated_types import Interval
 
 from reciproca.engine.arrays import Mask, Positions, Scores, ratio, row_counts
 from reciproca.engine.eligibility import Ranking, Rules, best_of
-from reciproca.engine.kernels import in_blocks
 from reciproca.engine.model import State
 from reciproca.engine.peers.content import Content, person_mixtures, topic_centres
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK, PeerModel
@@ -23,6 +22,7 @@ from reciproca.engine.peers.rules import rules_of_record
 from reciproca.engine.peers.splits import rolling_splits
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, documents, learn_vocabulary
+from reciproca.engine.threads import in_blocks
 from reciproca.engine.topics import learn_topics, topic_mixtures
 from reciproca.progress import Progress
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
+from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.loaders.archives import check_member_count, members_in
 from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.formats import Format, stack_exchange_xml
@@ -17,9 +18,9 @@ _WANTED = [f"{table.name}.xml" for table in TABLES.values() if table.to_facts]
 
 
 def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
-    with tempfile.TemporaryDirectory(prefix="reciproca-") as folder:
+    with scratch_folder() as folder:
         _unpack(file, folder)
-        for member in members_in(Path(folder), file):
+        for member in members_in(folder, file):
             path, before = member.path, report.records
             if not stack_exchange_xml.FORMAT.recognises(member):
                 raise InputError(f"its {path.name} is not a table of a Stack Exchange dump.")
@@ -28,7 +29,7 @@ def read(file: InputFile, report: FileReport) -> Iterator[Facts]:
     report.kind = f"{KIND} dump"
 
 
-def _unpack(file: InputFile, folder: str) -> None:
+def _unpack(file: InputFile, folder: Path) -> None:
     import py7zr
 
     try:

@@ -5,13 +5,13 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
 from reciproca.errors import InputError
+from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.loaders.archives import opened_zip, zip_members
 from reciproca.loaders.files import FileReport, InputFile
 from reciproca.loaders.limits import MOST_SHEET_CELLS, WORKBOOK_MEMORY, WORKBOOK_MEMORY_PER_BYTE
@@ -31,14 +31,14 @@ def workbook_grids(file: InputFile, report: FileReport | None = None) -> Iterato
     """Each sheet's name and grid."""
     report = report or FileReport(file.path.name, room=file.allowance)
     _check_cells(file, report)
-    with tempfile.TemporaryDirectory(prefix="reciproca-") as folder:
+    with scratch_folder() as folder:
         for place, name in enumerate(_unpack(file, folder)):
-            if not (sheet := pl.read_ipc(Path(folder, str(place)).read_bytes())).is_empty():
+            if not (sheet := pl.read_ipc((folder / str(place)).read_bytes())).is_empty():
                 report.spend(sheet.select(pl.all().str.len_bytes().cast(pl.Int64).sum()).sum_horizontal().item())
                 yield name, numbered(sheet)
 
 
-def _unpack(file: InputFile, folder: str) -> list[str]:
+def _unpack(file: InputFile, folder: Path) -> list[str]:
     """The names of the sheets, whose cells are left in the folder."""
     memory = WORKBOOK_MEMORY + WORKBOOK_MEMORY_PER_BYTE * (sum(zip_members(file).values()) or file.path.stat().st_size)
     script = Path(__file__).with_name("workbook_process.py")

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Scores, row_counts
 from reciproca.engine.eligibility import NOBODY
-from reciproca.engine.kernels import THREADS
 from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.reading import Reading
 from reciproca.engine.peers.learned.scorer import Scorer
@@ -20,6 +19,7 @@ from reciproca.engine.peers.rules import is_newcomer, rules_of_record
 from reciproca.engine.peers.splits import Split
 from reciproca.engine.ranker import Examples, learn_weights, prior_weights
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import THREADS
 from reciproca.progress import Progress
 
 # Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first three.
