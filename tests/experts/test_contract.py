@@ -10,9 +10,10 @@ from support import require
 
 from reciproca import InputError
 from reciproca.community.cache import Cache
+from reciproca.engine.crew import Crew
 from reciproca.engine.experts import MODELS, expert_model
 from reciproca.engine.experts.contract import QUESTION_SCHEMA
-from reciproca.engine.experts.ranking import asking_rules, rank
+from reciproca.engine.experts.ranking import asking_rules, ranked_by
 from reciproca.graph_schema.store import Head
 
 NEURAL = {"arib": {}, "edqau": {"epochs": 1, "walk_dimensions": 8}}
@@ -64,7 +65,7 @@ def test_lists_are_the_best_eligible_people_in_order(model):
     asker, unwilling = order[0], order[1:2]
     people = snapshot.people.with_columns(opted_out=pl.int_range(pl.len()).is_in(unwilling))
     question = QUESTIONS[0].with_columns(person=pl.lit(asker, pl.Int32))
-    ranking = rank(model, question, asking_rules(replace(snapshot, people=people), question), 5)
+    ranking = ranked_by(Crew(model, asking_rules(replace(snapshot, people=people), question)), question, 5)
     scores = model.score(question)[0]
     expected = sorted(scores[np.isfinite(scores) & ~np.isin(model.candidates, [asker, *unwilling])], reverse=True)[:5]
     assert not {asker, *unwilling} & set(ranking.people[0])
@@ -72,7 +73,7 @@ def test_lists_are_the_best_eligible_people_in_order(model):
 
 
 def test_no_questions_give_no_lists(model):
-    assert rank(model, QUESTIONS[:0], asking_rules(model.snapshot, QUESTIONS[:0]), 5).people.shape == (0, 5)
+    assert ranked_by(Crew(model, asking_rules(model.snapshot, QUESTIONS[:0])), QUESTIONS[:0], 5).people.shape == (0, 5)
 
 
 def test_an_unknown_name_lists_the_models():

@@ -8,8 +8,11 @@ import pytest
 from support import require
 
 from reciproca.engine.arrays import incidence
+from reciproca.engine.crew import Crew
 from reciproca.engine.eligibility import Rules
+from reciproca.engine.experts.contract import as_questions
 from reciproca.engine.experts.literature import Literature
+from reciproca.engine.experts.ranking import ranked_by
 from reciproca.engine.text import count_terms, tf_idf
 
 PAPERS = [
@@ -61,7 +64,8 @@ def test_a_batch_gives_the_formula_and_the_closest_paper(library):
     snapshot = library._view().snapshot
     model, texts = Literature.fit(snapshot), pl.Series(["graph rendering x7", "volume"])
     nobody = incidence([], [], (2, snapshot.size))
-    people, scores, papers = model.best_for(texts, Rules.of(np.ones(snapshot.size), nobody), 2)
+    people, scores = ranked_by(Crew(model, Rules.of(np.ones(snapshot.size), nobody)), as_questions(texts), 2)
+    papers = model.closest_papers(as_questions(texts), people)[..., 0]
     vocabulary = model.state["vocabulary"]
     asked, written = (tf_idf(count_terms(t, vocabulary), vocabulary) for t in (texts, snapshot.papers["title"]))
     freshness = 0.5 ** ((2020 - snapshot.papers["year"].to_numpy()) / 3)

@@ -34,3 +34,10 @@ def test_someone_with_old_answers_only_keeps_a_score_and_their_record(model, for
     assert model.score(asking("compost seedling"))[0][model.candidates == left] > 0
     evidence = model.evidence(asking("compost seedling"), np.array([[left]], np.int32))
     assert f"{given.height} answers" in evidence.reasons[0]
+
+
+def test_live_events_are_studied_in_lots(model, forum_snapshot, monkeypatch):
+    monkeypatch.setattr(router, "SHARE_WORTH_STUDYING", 0.01)
+    one, ten = (forum_snapshot.extended({"answers": forum_snapshot.answers.tail(count)}) for count in (1, 10))
+    assert model.caught_up(one) is model
+    assert model.caught_up(one).caught_up(ten).snapshot is ten

@@ -45,8 +45,9 @@ def test_a_ranking_does_not_depend_on_the_batch(forum):
     assert together.drop("question_id").equals(forum.route(CHESS, asker=101).drop("question_id"))
 
 
-@pytest.mark.parametrize("reserves", [1, 500])
-def test_budgets_and_capacities_spread_a_batch_fairly(forum, monkeypatch, reserves):
+@pytest.mark.parametrize(("reserves", "turn"), [(1, 2000), (500, 2000), (1, 7)])
+def test_budgets_and_capacities_spread_a_batch_fairly(forum, monkeypatch, reserves, turn):
+    monkeypatch.setattr(budgets, "QUESTIONS_PER_TURN", turn)
     monkeypatch.setattr(budgets, "MOST_RESERVES", reserves)
     forum.import_files(pl.DataFrame({"id": ["site:5", "site:6"], "name": ["Five", "Six"], "capacity": [8, 0]}))
     notes = []
@@ -140,6 +141,14 @@ def test_a_stranger_can_be_asked_after_their_first_answer(forum):
     assert "555" in forum.route(CHESS, 50)["user_id"]
     with pytest.raises(NotFoundError, match="No question"):
         forum.add_answer("y", "missing", 5)
+
+
+def test_an_answer_can_move_to_another_question_or_a_new_user(forum):
+    forum.add_answer(2, 11, None)
+    forum.add_answer(2, 11, 999)
+    snapshot = forum._view().snapshot
+    question, person = snapshot.answers.filter(id="site:2").select("question", "person").row(0)
+    assert (snapshot.questions["id"][question], snapshot.people["id"][person]) == ("site:11", "site:999")
 
 
 def test_a_forgotten_user_does_not_return_through_live_events(forum):

@@ -46,7 +46,16 @@ def binary(matrix: Sparse) -> Sparse:
 
 
 def with_values(matrix: Sparse, values: ArrayLike) -> Sparse:
-    return sp.csr_array((np.asarray(values, dtype=np.float32), matrix.indices, matrix.indptr), matrix.shape)
+    # Shared indices that were later sorted in place would no longer fit the other matrix's values.
+    indices = matrix.indices if matrix.has_sorted_indices else matrix.indices.copy()
+    return sp.csr_array((np.asarray(values, dtype=np.float32), indices, matrix.indptr), matrix.shape)
+
+
+def places_in(ordered: Array, wanted: Array) -> Positions:
+    """Where each wanted value stands in an ascending array, or -1."""
+    places = np.searchsorted(ordered, wanted)
+    found = len(ordered) > 0 and ordered.take(places, mode="clip") == wanted
+    return np.where(found, places, -1).astype(np.int32)
 
 
 def transposed(matrix: Sparse) -> Sparse:
@@ -70,6 +79,10 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     """The quotient, and 0 where the denominator is 0."""
     top, bottom = np.broadcast_arrays(numerator, denominator)
     return np.divide(top, bottom, out=np.zeros(top.shape, dtype=np.float32), where=bottom != 0)
+
+
+def harmonic_mean(one: Scores, other: Scores) -> Scores:
+    return ratio(2 * one * other, one + other)
 
 
 def unit_rows(matrix: Sparse) -> Sparse:

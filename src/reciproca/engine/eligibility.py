@@ -101,7 +101,9 @@ def _best_of(rules: Rules, requests: Positions, candidates: Positions, scores: S
 def fill(ranking: Ranking, rules: Rules, requests: Positions, reserves: Positions) -> Ranking:
     """Complete short lists, in place, with the first eligible `reserves`. They keep a score of 0."""
     if ranking.people.size and (ranking.people[:, -1] == NOBODY).any():
-        _fill(ranking.people, rules, requests, reserves[rules.allowed[reserves]], np.zeros_like(rules.allowed))
+        if 2 * np.count_nonzero(rules.allowed) < len(rules.allowed):  # else passing over them costs less than this
+            reserves = reserves[rules.allowed[reserves]]
+        _fill(ranking.people, rules, requests, reserves, np.zeros_like(rules.allowed))
     return ranking
 
 

@@ -27,6 +27,9 @@ POINTS_TO = {
     "answer": "answers",
 }
 
+# What a live Q&A site adds to, and its models read.
+POST_TABLES = ("questions", "answers", "reactions")
+
 # Without a date, these describe today. An employer often follows a collaboration, so it would leak.
 _TODAY_UNLESS_DATED = ("affiliations", "grants")
 
@@ -35,9 +38,6 @@ _DATED_BY_YEAR = ("papers", "grants")
 
 # These say something about people, but not that they had appeared yet.
 _NOT_ACTIVITY = ("aliases", "conflicts", "pairings", "user_totals", "invitations")
-
-# These exist as soon as a fact points to them.
-_KNOWN_BY_MENTION = ("people", "institutions")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +114,14 @@ class Snapshot:
         latest = self.affiliations.filter(when == when.max().over("person"))
         return incidence(latest["person"], latest["institution"], (self.size, self.institutions.height))
 
+    @property
+    def has_appeared(self) -> pl.Series:
+        """By person: has a profile, or has done or received anything."""
+        return _mentioned(self.tables, "people") | self.people["has_profile"]
+
     def locate(self, other: "Snapshot") -> Positions:
         """For each person of `other`, their row here, or -1."""
-        rows = self.people.select("id").with_row_index("row")
-        found = other.people.select("id").join(rows, on="id", how="left", maintain_order="left")
-        return found["row"].cast(pl.Int32).fill_null(-1).to_numpy()
+        return rows_in(self.people, other.people)
 
     def before(self, time: float) -> Self:
         """What was known before `time`. People who had not appeared yet are not in it at all."""
@@ -134,12 +137,8 @@ class Snapshot:
         tables["people"] = tables["people"].with_columns(
             has_profile=profiled, interests=pl.when(profiled).then("interests")
         )
-        for name in _KNOWN_BY_MENTION:
-            known = _mentioned(tables, name)
-            if name == "people":
-                known |= tables[name]["has_profile"]
-            tables = _keep(tables, name, known)
-        return replace(self, **tables)
+        tables = _keep(tables, "people", replace(self, **tables).has_appeared)
+        return replace(self, **_keep(tables, "institutions", _mentioned(tables, "institutions")))
 
     def on_site(self, site: str) -> Self:
         """Without the posts of other Q&A sites. Nobody's row number changes."""
@@ -151,6 +150,12 @@ class Snapshot:
     def extended(self, events: Mapping[str, pl.DataFrame]) -> Self:
         """With more rows in some tables of events. Nobody's row number changes."""
         return replace(self, **{name: pl.concat([self.tables[name], rows]) for name, rows in events.items()})
+
+
+def rows_in(whole: pl.DataFrame, part: pl.DataFrame) -> Positions:
+    """For each row of `part`, the row of `whole` with its id, or -1."""
+    rows = part.select("id").join(whole.select("id").with_row_index("row"), on="id", how="left", maintain_order="left")
+    return rows["row"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 def start_of_year(time: float) -> float:

@@ -1,10 +1,12 @@
 """Work on every core. The kernels release the GIL, so plain threads are enough."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +18,39 @@ Result = TypeVar("Result")
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 BLOCKS_AHEAD_PER_THREAD = 4
+
+
+class _OneBlasThread:
+    """The limit is the whole process's, so the first thread to enter sets it, and the last to leave lifts it."""
+
+    _lock, _inside = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limits = threadpool_limits(1, "blas")
+            self._inside += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limits.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+class shared_property(cached_property[Result]):  # noqa: N801
+    """Made once, though many threads ask at once. Since Python 3.12, each would make its own `cached_property`."""
+
+    def __init__(self, make: Callable[[Any], Result]) -> None:
+        super().__init__(make)
+        self._making = threading.RLock()
+
+    def __get__(self, instance: Any, owner: type[Any] | None = None) -> Result:  # type: ignore[override]
+        with self._making:
+            return super().__get__(instance, owner)
 
 
 def in_blocks(
@@ -33,7 +68,7 @@ def on_every_core(work: Callable[[Block], Result], blocks: Sequence[Block]) -> I
         yield work(blocks[0])
         return
     # The blocks fill every core, so the threads of BLAS would only spin in their way.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+    with one_blas_thread, ThreadPoolExecutor(THREADS) as pool:
         started = (pool.submit(work, block) for block in blocks)
         yield from map(Future.result, ahead(started, lambda: BLOCKS_AHEAD_PER_THREAD * THREADS))
 

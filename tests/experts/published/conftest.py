@@ -8,8 +8,9 @@ import pytest
 from support import require
 
 from reciproca import Community
+from reciproca.engine.experts.activity import DAY
 from reciproca.engine.experts.contract import QUESTION_SCHEMA
-from reciproca.engine.experts.published.history import DAY, History
+from reciproca.engine.experts.published.history import History
 
 SUBJECTS = {
     "brewing": "hops malt yeast barley ferment lager mash kettle",

@@ -6,9 +6,9 @@ import pytest
 import scipy.sparse as sp
 from scipy.special import erf, softmax
 
+from reciproca.engine.experts.activity import DAY
 from reciproca.engine.experts.contract import question_texts
 from reciproca.engine.experts.published.edqau import Edqau, EdqauSettings
-from reciproca.engine.experts.published.history import DAY
 from reciproca.engine.experts.published.vectors import deepwalk, random_walks
 from reciproca.errors import InputError
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reciproca.engine.arrays import Rows
+from reciproca.engine.experts.activity import DAY
 from reciproca.engine.experts.contract import QUESTION_SCHEMA
 from reciproca.engine.experts.published.fm import FactorizationMachine, FmSettings, labelled_answers
 from reciproca.engine.experts.published.fm_features import (
@@ -19,7 +20,6 @@ from reciproca.engine.experts.published.fm_features import (
     one_hot,
     question_numbers,
 )
-from reciproca.engine.experts.published.history import DAY
 from reciproca.engine.experts.published.machine import Machine, descend
 
 

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, incidence, summed, transposed
 from reciproca.engine.evaluation.studies.results import Results, errors
-from reciproca.engine.experts.contract import question_texts, without_markup
+from reciproca.engine.experts.contract import answer_texts, question_texts
 from reciproca.engine.experts.published.history import PAIR, History
 from reciproca.engine.experts.published.links import answerer_to_asker, pagerank
 from reciproca.engine.experts.published.machine import Machine
@@ -134,7 +134,7 @@ def _pagerank(history: History, known: pl.DataFrame, hidden: pl.DataFrame) -> Ar
 def _topic_match(history: History, progress: Progress) -> Method:
     """Σ_z P(z | u) · P(z | q). A question's text takes in its answers, and a person's the questions they answered."""
     snapshot, answers = history.whole, history.answers.with_row_index("reply")
-    replies = snapshot.answers[answers["answer"]].select(without_markup(pl.col("body")).fill_null("")).to_series()
+    replies = answer_texts(snapshot.answers[answers["answer"]])
     counts = learn_vocabulary(pl.concat([question_texts(snapshot.questions), replies]))[1]
     asked, replied = counts[: snapshot.questions.height], counts[snapshot.questions.height :]
 

@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.stats import hypergeom
 
-from reciproca.engine.arrays import Array
+from reciproca.engine.arrays import Array, places_in
 from reciproca.engine.evaluation.intervals import bootstrap
-from reciproca.engine.experts.contract import ExpertModel
-from reciproca.engine.experts.ranking import places_in
+from reciproca.engine.experts.contract import ExpertModel, as_questions
 from reciproca.engine.experts.training import Lesson, lesson_at
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError
@@ -83,13 +81,25 @@ def measures(ranks: pl.DataFrame) -> Mapping[tuple[str, str], Array]:
             MAP=(hit * pl.col("found") / pl.col("rank")).sum() / pl.len().clip(upper_bound=length),
         )
         found |= {("everyone", f"{name}@{length}"): lists[name].to_numpy() for name in lists.columns[1:]}
-    for size in SET_SIZES:
-        # The exact mean over all sets of the right person and size − 1 others, so no draw adds noise.
-        ahead, places = np.minimum(rank - 1, others)[:, None], np.arange(size)
-        chances = hypergeom.pmf(places, others[:, None], ahead, np.minimum(size - 1, others)[:, None])
-        chances = np.where(others[:, None] > 0, chances, places == 0)
-        found |= {(f"sets of {size}", name): chances @ value for name, value in _of_one_person(places + 1.0).items()}
+    for chances in _places_in_sets(np.minimum(rank - 1, others), others):
+        size = chances.shape[1]
+        by_place = _of_one_person(np.arange(size) + 1.0)
+        found |= {(f"sets of {size}", name): chances @ values for name, values in by_place.items()}
     return found
+
+
+def _places_in_sets(ahead: Array, others: Array) -> Iterator[Array]:
+    """For each of `SET_SIZES`, questions × places: the chance of each place among others who are drawn at random.
+
+    It is exact, so no draw adds noise. SciPy's `hypergeom` gives the same, but takes minutes on a large site.
+    """
+    chances = np.ones((len(ahead), 1))
+    for drawn in range(max(SET_SIZES) - 1):
+        is_ahead = (ahead[:, None] - np.arange(drawn + 1)).clip(0) / np.maximum(others - drawn, 1)[:, None]
+        overtaken = chances * is_ahead * (drawn < others)[:, None]
+        chances = np.pad(chances - overtaken, ((0, 0), (0, 1))) + np.pad(overtaken, ((0, 0), (1, 0)))
+        if chances.shape[1] in SET_SIZES:
+            yield chances
 
 
 def _of_one_person(rank: Array) -> dict[str, Array]:
@@ -118,11 +128,6 @@ def _held_out_papers(snapshot: Snapshot) -> Iterator[Lesson]:
     authors = authors.filter(pl.col("person").is_in(past.authorships["person"].implode()))
     late = late.join(authors, on="paper", how="semi", maintain_order="left")
     late = late.gather_every(1 + late.height // MOST_HELD_OUT_PAPERS).with_row_index("request")
-    unknown = {"body": pl.String, "person": pl.Int32, "time": pl.Float64}
-    questions = late.select(
-        *(pl.lit(None, kind).alias(name) for name, kind in unknown.items()),
-        title=pl.coalesce("abstract", "title"),
-        tags=pl.lit([], pl.List(pl.String)),
-    )
+    questions = as_questions(late["abstract"].fill_null(late["title"]))
     if late.height:
         yield Lesson(past, questions, late.join(authors, on="paper").select("request", "person", accepted=True))

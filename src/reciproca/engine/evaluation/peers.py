@@ -27,6 +27,10 @@ from reciproca.progress import Progress
 Entrant = tuple[type[PeerModel[Any]], Any]
 """A model and its settings."""
 
+# Someone who had met fewer people before the cut is a newcomer.
+ESTABLISHED_AFTER = 3
+MOST_JUDGED_PER_CUT = 2000
+
 _LABELS = ["model", "variant", "group", "k"]
 
 
@@ -42,10 +46,6 @@ class Protocol:
     """Make lists for everyone, with and without the load limit, so that exposure is the whole community's."""
     service_users: bool = False
     """The paper's choice: only people who sent more than 5 initial contacts both before and after the cut."""
-    established_after: int = 3
-    """Fewer people met before the cut than this make a newcomer."""
-    most_people: int = 2000
-    """How many people are judged at each cut. More than this are sampled."""
 
 
 def evaluate_peers(
@@ -57,7 +57,7 @@ def evaluate_peers(
         people = _judged(split, protocol)
         if len(people) == 0:
             continue
-        is_new = row_counts(split.past.network.in_touch)[people] < protocol.established_after
+        is_new = row_counts(split.past.network.in_touch)[people] < ESTABLISHED_AFTER
         who = {"person": snapshot.locate(split.past)[people], "group": np.where(is_new, "newcomers", "established")}
         asked = np.arange(split.past.size, dtype=np.int32) if protocol.spread else people
         rows = np.searchsorted(asked, people)
@@ -81,7 +81,7 @@ def _judged(split: Split, protocol: Protocol) -> Positions:
         chosen = (row_counts(split.past.network.initial_contacts) > 5) & (row_counts(split.initial) > 5)
     else:
         chosen = row_counts(split.initial) + row_counts(split.reciprocal) > 0
-    return split.sample(chosen, protocol.most_people)
+    return split.sample(chosen, MOST_JUDGED_PER_CUT)
 
 
 def _fitted(past: Snapshot, entrants: Sequence[Entrant], progress: Progress) -> Iterator[PeerModel[Any]]:

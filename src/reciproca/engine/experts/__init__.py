@@ -1,6 +1,6 @@
 """Models that find the people to ask. Each is imported only when it is named."""
 
-import importlib
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from reciproca.errors import InputError
@@ -12,15 +12,15 @@ DEFAULT_MODEL = "router"
 COMPARED_MODELS = (DEFAULT_MODEL, "recent", "prolific", "profile")
 
 MODELS = {
-    "router": "router.Router",
-    "papers": "literature.Literature",
-    "recent": "baselines.RecentlyActive",
-    "prolific": "baselines.Prolific",
-    "profile": "baselines.ProfileCosine",
-    "svdpp": "published.svdpp.Svdpp",
-    "fm": "published.fm.FactorizationMachine",
-    "arib": "published.arib.Arib",
-    "edqau": "published.edqau.Edqau",
+    "router": "router:Router",
+    "papers": "literature:Literature",
+    "recent": "baselines:RecentlyActive",
+    "prolific": "baselines:Prolific",
+    "profile": "baselines:ProfileCosine",
+    "svdpp": "published.svdpp:Svdpp",
+    "fm": "published.fm:FactorizationMachine",
+    "arib": "published.arib:Arib",
+    "edqau": "published.edqau:Edqau",
 }
 
 
@@ -28,5 +28,4 @@ def expert_model(name: str | None = None) -> "type[ExpertModel[Any]]":
     path = MODELS.get((name or DEFAULT_MODEL).strip().lower())
     if path is None:
         raise InputError(f"No model of experts is called {name!r}. The models: {', '.join(MODELS)}.")
-    module, _, model = path.rpartition(".")
-    return getattr(importlib.import_module(f"{__name__}.{module}"), model)
+    return pkgutil.resolve_name(f"{__name__}.{path}")

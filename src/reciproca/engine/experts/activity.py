@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Positions, Scores
-from reciproca.engine.experts.ranking import places_in
+from reciproca.engine.arrays import Array, Positions, Scores, places_in
 from reciproca.engine.snapshot import Snapshot
 
 DAY = 86_400

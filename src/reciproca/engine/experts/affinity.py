@@ -18,12 +18,12 @@ from reciproca.engine.arrays import (
     Sparse,
     incidence,
     normalise,
+    places_in,
     ratio,
     unit_rows,
     with_values,
 )
 from reciproca.engine.experts.activity import DAY, credited_answers
-from reciproca.engine.experts.ranking import places_in
 from reciproca.engine.experts.wording import dot_products
 from reciproca.engine.experts.works import NO_WORK, Index, Works
 from reciproca.engine.snapshot import Snapshot

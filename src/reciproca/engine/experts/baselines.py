@@ -1,7 +1,5 @@
 """What a site could do without a model. `evaluate experts` measures the others against these."""
 
-from functools import cached_property
-
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
@@ -12,6 +10,7 @@ from reciproca.engine.experts.works import Index
 from reciproca.engine.model import NoSettings, State
 from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.text import count_terms, documents, learn_vocabulary, tf_idf
+from reciproca.engine.threads import shared_property
 from reciproca.progress import Progress
 
 
@@ -21,18 +20,21 @@ class Prolific(ExpertModel[NoSettings]):
     name = "prolific"
     settings_type = NoSettings
 
-    @cached_property
+    @shared_property
     def candidates(self) -> Positions:
         return np.flatnonzero(row_counts(self._works)).astype(np.int32)
 
     def score(self, questions: pl.DataFrame) -> Scores:
-        totals = (self._works @ self._worth())[self.candidates]
-        return np.tile(totals.astype(np.float32), (questions.height, 1))
+        return np.tile(self._totals, (questions.height, 1))
+
+    @shared_property
+    def _totals(self) -> Scores:
+        return (self._works @ self._worth())[self.candidates].astype(np.float32)
 
     def _worth(self) -> Array:
         return np.ones(self._works.shape[1])
 
-    @cached_property
+    @shared_property
     def _works(self) -> Sparse:
         """People × answers, then papers."""
         answers = self.snapshot.answers.with_row_index("row").drop_nulls("person")
@@ -68,6 +70,6 @@ class ProfileCosine(Prolific):
         vocabulary = self.state["vocabulary"]
         return self._profiles.products(tf_idf(count_terms(question_texts(questions), vocabulary), vocabulary))
 
-    @cached_property
+    @shared_property
     def _profiles(self) -> Index:
         return Index(self.state["profiles"][self.candidates])

@@ -1,6 +1,7 @@
 """Share a batch of questions out, so that nobody is asked more than their weekly budget."""
 
 import heapq
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -8,11 +9,13 @@ import polars as pl
 from reciproca.engine.arrays import Array, Positions
 from reciproca.engine.eligibility import NOBODY, Ranking
 from reciproca.engine.experts.ranking import ExpertCrew, ranked_by
-from reciproca.engine.kernels import kernel
+from reciproca.engine.kernels import kernel, kernel_part
 from reciproca.engine.snapshot import Snapshot
 
 WEEK = 7 * 86_400
 MOST_RESERVES = 500
+# Questions tend to want the same people. If all competed at once, each would be scored again and again.
+QUESTIONS_PER_TURN = 2000
 
 
 def budgets_left(snapshot: Snapshot, now: float, default: int) -> Array:
@@ -30,8 +33,10 @@ def spread(crew: ExpertCrew, questions: pl.DataFrame, k: int, budgets: Array) ->
 
     everyone = np.arange(questions.height, dtype=np.int32)
     lists, dealt, cursors = available(everyone), Ranking.empty(questions.height, k), np.zeros_like(everyone)
-    for slot in range(k):
-        waiting = _deal(lists, cursors, everyone, left, dealt, slot)
+    for slot, turn in product(
+        range(k), np.split(everyone, range(QUESTIONS_PER_TURN, len(everyone), QUESTIONS_PER_TURN))
+    ):
+        waiting = _deal(lists, cursors, turn, left, dealt, slot)
         while len(waiting):
             lists.people[waiting], lists.scores[waiting] = available(waiting)
             cursors[waiting] = 0
@@ -64,6 +69,6 @@ def _deal(lists: Ranking, cursors: Positions, waiting: Positions, left: Array, d
     return np.flatnonzero(ran_out).astype(np.int32)
 
 
-@kernel
+@kernel_part
 def _free(person: int, left: Array, taken: Positions) -> bool:
     return left[person] > 0 and person not in taken

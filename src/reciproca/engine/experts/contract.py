@@ -58,14 +58,32 @@ class ExpertModel(Model[Settings]):
     def in_batches(
         self, work: Callable[[Array], Result], count: int, label: str = "", progress: Progress = silent
     ) -> Iterable[Result]:
-        """`work` on blocks of the rows of `count` questions, each small enough to score against everything."""
-        width = max(self.snapshot.answers.height, self.snapshot.papers.height, len(self.candidates), 1)
-        size = int(np.clip(CELLS_PER_BATCH // width, 1, 256))
-        return in_blocks(work, np.arange(count, dtype=np.int32), size, label, progress)
+        """`work` on blocks of the rows of `count` questions."""
+        return in_blocks(work, np.arange(count, dtype=np.int32), self.batch_size, label, progress)
+
+    @property
+    def batch_size(self) -> int:
+        """Few enough questions to score against everything at once."""
+        width = max(self._answers_compared, self.snapshot.papers.height, len(self.candidates), 1)
+        return int(np.clip(CELLS_PER_BATCH // width, 1, 256))
+
+    @property
+    def _answers_compared(self) -> int:
+        return self.snapshot.answers.height
 
 
 def without_markup(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(_MARKUP, " ")
+
+
+def answer_texts(answers: pl.DataFrame) -> pl.Series:
+    return answers.select(without_markup(pl.col("body")).fill_null("")).to_series()
+
+
+def as_questions(texts: pl.Series) -> pl.DataFrame:
+    """A batch of which nothing is known but the words."""
+    questions = QUESTION_SCHEMA.to_frame().clear(texts.len())
+    return questions.with_columns(pl.col("tags").fill_null([]), title=texts)
 
 
 def question_texts(questions: pl.DataFrame) -> pl.Series:

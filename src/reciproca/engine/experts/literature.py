@@ -6,22 +6,21 @@ That is the cosine of the person's closest paper, raised a little by each other 
 double it. So relevance outweighs output, and a score means the same for every text.
 """
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Positions, Scores, normalise, row_counts, with_values
-from reciproca.engine.eligibility import NOBODY, Rules
+from reciproca.engine.arrays import Positions, Scores, normalise, places_in, row_counts, with_values
+from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.contract import Evidence, ExpertModel, question_texts
-from reciproca.engine.experts.ranking import places_in, rank, rows_in
 from reciproca.engine.experts.wording import TextSettings, dot_products, open_tf_idf, stop_words
 from reciproca.engine.experts.works import NO_WORK, Works
 from reciproca.engine.model import State
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.snapshot import Snapshot, rows_in
 from reciproca.engine.text import documents, learn_vocabulary, tf_idf
-from reciproca.progress import Progress, silent
+from reciproca.progress import Progress
 
 HALF_LIFE_YEARS = 3
 LEAST_FRESHNESS = 0.1
@@ -29,15 +28,6 @@ SHARE_OF_MEANING = 0.3
 WORKS_SHOWN = 3
 
 _YEAR = 365.25 * 86_400
-
-
-class Matches(NamedTuple):
-    """Texts × k, best first. A short list ends in `NOBODY`."""
-
-    people: Positions
-    scores: Scores
-    papers: Positions
-    """The row of each person's closest paper, or `NO_WORK` where only their stated interests match."""
 
 
 class Literature(ExpertModel[TextSettings]):
@@ -95,15 +85,6 @@ class Literature(ExpertModel[TextSettings]):
         wrote = (papers != NO_WORK).any(axis=1)
         reasons = ["wrote on this subject" if has else "states an interest in this subject" for has in wrote]
         return Evidence(reasons, papers[:, :0], papers)
-
-    def best_for(self, texts: pl.Series, rules: Rules, k: int, progress: Progress = silent) -> Matches:
-        """The k most relevant people for each text, whose position is its request in `rules`."""
-        questions = texts.to_frame("title").with_columns(body=pl.lit(None, pl.String), tags=pl.lit([], pl.List(str)))
-        ranking = rank(self, questions, rules, k, progress=progress)
-        papers = self.in_batches(lambda rows: self.closest_papers(questions[rows], ranking.people[rows], 2), len(texts))
-        closest: Positions = np.concatenate(list(papers))
-        first, second = closest[..., 0], closest[..., 1]
-        return Matches(ranking.people, ranking.scores, np.where(first == NO_WORK, second, first).astype(np.int32))
 
     def _likeness(self, questions: pl.DataFrame) -> Scores:
         texts = question_texts(questions)

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Mask, Positions, incidence
+from reciproca.engine.arrays import Mask, Positions, incidence
 from reciproca.engine.crew import Crew
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, best_of
 from reciproca.engine.experts.contract import Evidence, ExpertModel
 from reciproca.engine.snapshot import Snapshot
-from reciproca.progress import Progress, silent
 
 ExpertCrew = Crew[ExpertModel[Any]]
 
@@ -41,17 +40,10 @@ def asking_rules(
     return Rules.of(allowed, incidence(cells["request"], cells["person"], (questions.height, snapshot.size)))
 
 
-def rank(
-    model: ExpertModel[Any], questions: pl.DataFrame, rules: Rules, k: int, progress: Progress = silent
-) -> Ranking:
-    """The k best eligible people for each question, with the model's scores."""
-    return ranked_by(Crew(model, rules, progress), questions, k)
-
-
 def ranked_by(
     crew: ExpertCrew, questions: pl.DataFrame, k: int, requests: Positions | None = None, among: Mask | None = None
 ) -> Ranking:
-    """The same, by any crew, and perhaps only for the rows in `requests`."""
+    """The k best eligible people for each question, or only for the rows in `requests`, with the model's scores."""
     chosen = np.arange(questions.height, dtype=np.int32) if requests is None else requests
     ranking = Ranking.empty(len(chosen), k)
     if len(chosen) and len(crew.model.candidates):
@@ -72,8 +64,8 @@ def evidence_by(
 
 
 def spans_for(model: ExpertModel[Any], count: int) -> list[slice]:
-    """The model's own batches, as slices."""
-    return list(model.in_batches(lambda rows: slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0), count))
+    size = model.batch_size
+    return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
 
 
 def _ranked(k: int, model: ExpertModel[Any], rules: Rules, block: tuple[pl.DataFrame, Positions]) -> Ranking:
@@ -89,16 +81,3 @@ def _ranked(k: int, model: ExpertModel[Any], rules: Rules, block: tuple[pl.DataF
 def _evidence(model: ExpertModel[Any], rules: Rules, block: tuple[pl.DataFrame, Positions]) -> Evidence | None:
     questions, people = block
     return model.evidence(questions, people) if (people != NOBODY).any() else None
-
-
-def places_in(ordered: Array, wanted: Array) -> Positions:
-    """Where each wanted value stands in an ascending array, or `NOBODY`."""
-    places = np.searchsorted(ordered, wanted)
-    found = np.append(ordered.astype(np.int64), -2)[places] == wanted
-    return np.where(found, places, NOBODY).astype(np.int32)
-
-
-def rows_in(whole: pl.DataFrame, part: pl.DataFrame) -> Positions:
-    """For each row of `part`, the row of `whole` with its id, or -1."""
-    rows = part.select("id").join(whole.select("id").with_row_index("row"), on="id", how="left", maintain_order="left")
-    return rows["row"].cast(pl.Int32).fill_null(-1).to_numpy()

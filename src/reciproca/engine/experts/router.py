@@ -12,27 +12,28 @@ from typing import Self
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
-from threadpoolctl import threadpool_limits
 
-from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, row_counts, unit_rows
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, places_in, row_counts, unit_rows
 from reciproca.engine.eligibility import NOBODY
 from reciproca.engine.experts.activity import HORIZONS, Activity
 from reciproca.engine.experts.affinity import Affinity, Texts
-from reciproca.engine.experts.contract import Evidence, ExpertModel, question_texts, without_markup
+from reciproca.engine.experts.contract import Evidence, ExpertModel, answer_texts, question_texts
 from reciproca.engine.experts.literature import WORKS_SHOWN, Literature
-from reciproca.engine.experts.ranking import places_in, rows_in
 from reciproca.engine.experts.reasons import reasons
 from reciproca.engine.experts.signals import SIGNALS
 from reciproca.engine.experts.training import Lesson, lessons
 from reciproca.engine.experts.wording import TextSettings, learn_stems, stem_vectors, stop_words
 from reciproca.engine.model import State
 from reciproca.engine.ranker import Examples, learn_weights, lifts, log_softmax, prior_weights
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.snapshot import POST_TABLES, Snapshot, rows_in
+from reciproca.engine.threads import one_blas_thread
 from reciproca.progress import Progress
 
 THEMES = 30
 # Older answers count toward activity and quality, but not subjects. So a question costs about the same on any site.
 MOST_ANSWERS_READ = 200_000
+# On a site that large, live events are studied in lots of this share of it. So an event too costs about the same.
+SHARE_WORTH_STUDYING = 1e-4
 FAINT_RELEVANCE = 0.1
 
 Fit = list[tuple[Positions, dict[str, Scores]]]
@@ -52,7 +53,7 @@ class Router(ExpertModel[TextSettings]):
         router = cls(snapshot, settings, state)
         share = 1 - router._unread / max(snapshot.answers.height, 1)
         if examples := [router.examples(lesson) for lesson in lessons(snapshot, share, progress)]:
-            with threadpool_limits(1, "blas"):
+            with one_blas_thread:
                 state["weights"] = learn_weights(Examples.joined(examples), SIGNALS)
         return state
 
@@ -64,7 +65,7 @@ class Router(ExpertModel[TextSettings]):
         rows = np.arange(max(questions.height - MOST_ANSWERS_READ, 0), questions.height)
         rows = np.union1d(rows, answers["question"][unread:].drop_nulls())
         texts, ignored = question_texts(questions[rows]), stop_words()
-        vocabulary, vectors = learn_stems(pl.concat([texts, _answer_texts(answers[unread:])]), ignored)
+        vocabulary, vectors = learn_stems(pl.concat([texts, answer_texts(answers[unread:])]), ignored)
         asked = _placed(vectors[: len(rows)], rows, questions.height)
         written = _placed(vectors[len(rows) :], np.arange(unread, answers.height), answers.height)
         meanings = np.zeros((len(rows), 0), np.float32)
@@ -93,14 +94,16 @@ class Router(ExpertModel[TextSettings]):
 
     def caught_up(self, snapshot: Snapshot) -> Self:
         router, known = copy.copy(self), self.snapshot
+        if self._unread and _events(snapshot) - _events(known) < _events(known) * SHARE_WORTH_STUDYING:
+            return self
         router.snapshot = snapshot
         if snapshot.answers is not known.answers:
             # A question that was edited after it had been read keeps its old words until the next fit.
             router._asked = self._asked.followed_by(self._read(snapshot.questions[len(self._asked.meanings) :]))
-            written = self._vectors(_answer_texts(snapshot.answers[known.answers.height :]))
+            written = self._vectors(answer_texts(snapshot.answers[known.answers.height :]))
             router._written = sp.vstack([self._written, written], "csr")
             router._study_answers()
-        if any(snapshot.tables[name] is not known.tables[name] for name in ("questions", "answers", "reactions")):
+        if any(snapshot.tables[name] is not known.tables[name] for name in POST_TABLES):
             router._study_activity()
         return router
 
@@ -118,6 +121,8 @@ class Router(ExpertModel[TextSettings]):
             return self._literature.evidence(questions, people)
         (texts, fit), places, filled = self._assess(questions), places_in(self.candidates, people), people != NOBODY
         groups = lifts(self._signals(questions, fit, places)[filled], self._typical, self.state["weights"], SIGNALS)
+        for name in ("asker", "hour"):  # under a negative weight, a lift would mean the opposite of its phrase
+            groups[name] = groups[name] * (self.state["weights"][_COLUMN[name]] > 0)
         answers = self._affinity.closest_answers(texts, people, WORKS_SHOWN)[filled]
         papers = self._literature.closest_papers(questions, people)[filled] if self._has_papers else answers[:, :0]
         return Evidence(reasons(groups, self._activity.records[places[filled]], answers, papers), answers, papers)
@@ -140,6 +145,10 @@ class Router(ExpertModel[TextSettings]):
             )
 
         return Examples(np.concatenate(list(then.in_batches(signals, len(places)))), offsets, relevance)
+
+    @property
+    def _answers_compared(self) -> int:
+        return self.snapshot.answers.height - self._unread
 
     def _study_answers(self) -> None:
         self._last: tuple[object, Texts, Fit] | None = None
@@ -196,12 +205,12 @@ class Router(ExpertModel[TextSettings]):
         return stem_vectors(texts, self.state["vocabulary"], self.state["ignored"])
 
 
+def _events(snapshot: Snapshot) -> int:
+    return sum(snapshot.tables[name].height for name in POST_TABLES)
+
+
 def _placed(vectors: Sparse | Scores, rows: Array, height: int) -> Sparse | Scores:
     return vectors if len(rows) == height else incidence(rows, np.arange(len(rows)), (height, len(rows))) @ vectors
-
-
-def _answer_texts(answers: pl.DataFrame) -> pl.Series:
-    return answers.select(without_markup(pl.col("body")).fill_null("")).to_series()
 
 
 def _themes(snapshot: Snapshot, asked: Sparse, written: Sparse) -> Array:
@@ -214,6 +223,6 @@ def _themes(snapshot: Snapshot, asked: Sparse, written: Sparse) -> Array:
     threads = threads[np.flatnonzero(row_counts(threads))]
     if min(threads.shape) <= THEMES:
         return np.zeros((asked.shape[1], 0), np.float32)
-    with threadpool_limits(1, "blas"):  # on matrices this narrow, more threads only wait for each other
+    with one_blas_thread:  # on matrices this narrow, more threads only wait for each other
         directions = randomized_svd(threads, THEMES, n_iter=5, random_state=0)[2]
     return np.ascontiguousarray(directions[1:].T, np.float32)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Positions, Scores, summed
-from reciproca.engine.experts.ranking import places_in
+from reciproca.engine.arrays import Array, Positions, Scores, places_in, summed
 from reciproca.engine.snapshot import Snapshot
 from reciproca.progress import Progress, silent
 

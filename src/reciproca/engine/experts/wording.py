@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Scores, Sparse, ratio, row_counts, scale_rows
+from reciproca.engine.arrays import Array, Scores, Sparse, cell_rows, ratio, scale_rows
 from reciproca.engine.experts.published.encoder import DEFAULT_ENCODER, Encoder
 from reciproca.engine.text import PRUNED_ABOVE_TEXTS, term_of, tf_idf
 from reciproca.engine.words import Bags
@@ -40,7 +40,7 @@ def open_tf_idf(texts: pl.Series, vocabulary: pl.DataFrame, ignored: pl.DataFram
     idf = vocabulary["idf"].to_numpy()
     unknown = bags.counts @ counted.to_numpy().astype(np.float64) - counts.sum(axis=1)
     weights = (1 + np.log(counts.data)) * idf[counts.indices]
-    known = np.bincount(np.repeat(np.arange(texts.len()), row_counts(counts)), weights**2, texts.len())
+    known = np.bincount(cell_rows(counts), weights**2, texts.len())
     return scale_rows(tf_idf(counts, vocabulary), np.sqrt(ratio(known, known + unknown * idf.max(initial=0) ** 2)))
 
 

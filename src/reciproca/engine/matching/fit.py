@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Mask, Positions, Scores
+from reciproca.engine.arrays import Array, Mask, Positions, Scores, harmonic_mean
+from reciproca.engine.crew import narrowed
 from reciproca.engine.eligibility import NOBODY, Rules
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK
 from reciproca.engine.peers.learned.model import Learned
@@ -11,10 +12,6 @@ from reciproca.engine.threads import in_blocks
 from reciproca.progress import Progress, silent
 
 PAIRS_PER_BLOCK = 65_536
-
-
-def harmonic_mean(one: Scores, other: Scores) -> Scores:
-    return 2 * one * other / (one + other)
 
 
 class Fit:
@@ -32,7 +29,7 @@ class Fit:
 
     def likeliest(self, askers: Positions, among: Mask, k: int) -> Positions:
         """Askers × k eligible people, from each asker's shortlist and by their own estimate of both directions."""
-        model, rules = self._model, self.rules._replace(allowed=self.rules.allowed & among)
+        model, rules = self._model, narrowed(self.rules, among)
 
         def best(block: Positions) -> Positions:
             measured = model.shortlists(block, 2 * k, rules)

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, row_counts
+from reciproca.engine.arrays import Array, Positions, Scores, Sparse, incidence, places_in, row_counts
 from reciproca.engine.eligibility import NOBODY
+from reciproca.engine.experts.contract import as_questions
 from reciproca.engine.experts.literature import Literature
-from reciproca.engine.experts.ranking import places_in
 from reciproca.engine.experts.works import NO_WORK
 from reciproca.engine.matching.fairness import lifted
 from reciproca.engine.matching.flow import Edges, Places
@@ -55,8 +55,7 @@ class Expertise:
         narrowed = state | {name: state[name][kept] for name in ("documents", "vectors")}
         self._model = Literature(replace(snapshot, authorships=authors), model.settings, narrowed)
         self._reviewers, self._columns = reviewers, places_in(self._model.candidates, reviewers)
-        no_more = {"body": pl.lit(None, pl.String), "tags": pl.lit([], pl.List(pl.String))}
-        self._texts = texts.to_frame("title").with_columns(**no_more)
+        self._texts = as_questions(texts)
 
     def table(self, bars: Bars, progress: Progress = silent) -> Table:
         def scores(rows: Positions) -> Scores:

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from reciproca.engine.arrays import Positions, Scores, ratio
+from reciproca.engine.arrays import Positions, Scores, harmonic_mean, ratio
 from reciproca.engine.eligibility import NOBODY, Ranking, Rules, best_of
 from reciproca.engine.model import State
 from reciproca.engine.peers.cfrpr import Cfrpr, CfrprSettings, Share
@@ -53,7 +53,7 @@ class Crbpr(ContentModel[CrbprSettings]):
 
     def _blended(self, people: Positions, k: int, rules: Rules) -> Ranking:
         candidates, toward, back = self.similarities(people, rules)
-        content = ratio(2 * toward * back, toward + back)
+        content = harmonic_mean(toward, back)
         candidates = self._topped_up(people, candidates, k, rules)
         content, back = (np.pad(part, ((0, 0), (0, k))) for part in (content, back))
         collaborative = self._collaborative.scorer.scores(people, candidates) * (candidates != NOBODY)

@@ -6,7 +6,6 @@ The last factor only keeps the score within [0, 1].
 """
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,9 +19,9 @@ from reciproca.engine.peers.content import Content, person_mixtures, topic_centr
 from reciproca.engine.peers.contract import PEOPLE_PER_BLOCK, PeerModel
 from reciproca.engine.peers.rules import rules_of_record
 from reciproca.engine.peers.splits import rolling_splits
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.snapshot import Snapshot, rows_in
 from reciproca.engine.text import count_terms, documents, learn_vocabulary
-from reciproca.engine.threads import in_blocks
+from reciproca.engine.threads import in_blocks, shared_property
 from reciproca.engine.topics import learn_topics, topic_mixtures
 from reciproca.progress import Progress
 
@@ -80,7 +79,7 @@ class ContentModel(PeerModel[ContentSettings]):
             "weights": _validated_weights(snapshot, of_papers, of_interests, settings.shortlist),
         }
 
-    @cached_property
+    @shared_property
     def content(self) -> Content:
         return Content(self.snapshot, self.state["mixtures"], self.state["centres"])
 
@@ -121,8 +120,9 @@ def _validated_weights(snapshot: Snapshot, of_papers: Scores, of_interests: Scor
         past = split.past
         people = split.sample(row_counts(split.reciprocal) > 0, MOST_VALIDATED)
         if len(people) >= FEWEST_VALIDATED:
-            papers = snapshot.papers["id"].search_sorted(past.papers["id"]).to_numpy()
-            mixtures = person_mixtures(past, of_papers[papers], of_interests[snapshot.locate(past)])
+            stated = past.people["interests"].is_not_null().to_numpy()[:, None]
+            papers, interests = rows_in(snapshot.papers, past.papers), of_interests[snapshot.locate(past)] * stated
+            mixtures = person_mixtures(past, of_papers[papers], interests)
             candidates, parts, _ = Content(past, mixtures, topic_centres(mixtures)).parts(
                 people, rules_of_record(past), length
             )

@@ -21,7 +21,7 @@ MODELS = {
 
 
 def peer_model(name: str | None) -> type[PeerModel[Any]]:
-    place = MODELS.get((name or DEFAULT_MODEL).lower())
+    place = MODELS.get((name or DEFAULT_MODEL).strip().lower())
     if place is None:
         raise InputError(f"There is no peer model {name!r}. Choose from: {', '.join(MODELS)}.")
     return pkgutil.resolve_name(f"{__package__}.{place}")

@@ -38,15 +38,15 @@ def study(history: History, settings: AribSettings, splits: int, progress: Progr
         for method, variant in variants.items():
             model = Arib(past.whole, variant, Arib.learn_from(past, subjects, variant, progress))
             scores[method] = model.score(split.questions)[:, np.searchsorted(model.candidates, pool)]
-        scores["LDA with votes"] = _topical_expertise(split, progress)[:, pool]
+        scores["LDA with votes"] = _topical_expertise(split, pool, progress)
         split.rank(results, scores, pool, answers, METRICS)
     return results.table()
 
 
-def _topical_expertise(split: Split, progress: Progress) -> Array:
+def _topical_expertise(split: Split, pool: Array, progress: Progress) -> Array:
     """In place of the paper's two topic models: a person's topics, weighted by their answers' votes."""
     snapshot, answers = split.past.whole, split.past.votes()
     features = Features.learn(snapshot, LDA_TOPICS, progress)
     weights = 1 + np.log1p(answers["votes"].clip(0).to_numpy())
     answered = summed(answers["person"], answers["question"], weights, (snapshot.size, snapshot.questions.height))
-    return features.topics_of(split.questions) @ (answered @ features.state["mixtures"]).T
+    return features.topics_of(split.questions) @ (answered[pool] @ features.state["mixtures"]).T

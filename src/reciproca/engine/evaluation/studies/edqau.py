@@ -12,11 +12,13 @@ from reciproca.engine.experts.contract import question_texts
 from reciproca.engine.experts.published.edqau import Edqau, EdqauSettings
 from reciproca.engine.experts.published.extra import require_neural
 from reciproca.engine.experts.published.history import History
+from reciproca.engine.threads import in_blocks
 from reciproca.progress import Progress
 
 SPLITS = 4
 METRICS = ["MRR", "Hit@5", "P@1"]
 SIMILAR_QUESTIONS = 50
+QUESTIONS_PER_BLOCK = 64
 
 
 def study(history: History, settings: EdqauSettings, splits: int, progress: Progress) -> pl.DataFrame:
@@ -41,15 +43,14 @@ def study(history: History, settings: EdqauSettings, splits: int, progress: Prog
         vectors, rows, present, _, feedback, _ = (
             part.numpy() for part in corpus.histories(corpus.current, social=False)
         )
-        scores["like Expert2Vec"] = _similar_questions(
-            asked @ vectors.T, rows, present * (1 + feedback[..., 0].clip(0))
-        )
+        scores["like Expert2Vec"] = _similar_questions(asked, vectors, rows, present * (1 + feedback[..., 0].clip(0)))
         split.rank(results, scores, active, chosen, METRICS)
     return results.table()
 
 
-def _similar_questions(cosines: Array, rows: Array, merits: Array) -> Array:
+def _similar_questions(asked: Array, old: Array, rows: Array, merits: Array) -> Array:
     """Questions × people: the merit of each one's answers to the most similar old questions."""
     people = np.repeat(np.arange(len(rows)), rows.shape[1])
-    earned = summed(rows.ravel(), people, merits.ravel(), (cosines.shape[1], len(rows)))
-    return (ranks(cosines) <= SIMILAR_QUESTIONS) @ earned
+    earned = summed(rows.ravel(), people, merits.ravel(), (len(old), len(rows)))
+    blocks = in_blocks(lambda some: (ranks(some @ old.T) <= SIMILAR_QUESTIONS) @ earned, asked, QUESTIONS_PER_BLOCK)
+    return np.concatenate(list(blocks))

@@ -67,6 +67,7 @@ def _rank(
     later = features.side_by_side(blocks, settings.blocks)
     earlier, labels = features.side_by_side(examples[0], settings.blocks), examples[1]
     factorised = Svdpp.fit(past.whole, PLAIN_FACTORISATION)
+    by_factors = factorised.in_batches(lambda some: factorised.score(split.questions[some]), split.questions.height)
     scores = {
         "fm": fit_machine(features, *examples, settings).predict(later),
         "fm, accepted as the label": fit_machine(features, *examples, replace(settings, labels="accepted")).predict(
@@ -74,7 +75,7 @@ def _rank(
         ),
         "linear regression": Ridge().fit(earlier, labels["votes"].to_numpy()).predict(later),
         "SVM": _support_vectors(earlier, labels["accepted"].to_numpy(), later),
-        "matrix factorisation": factorised.score(split.questions)[rows, np.searchsorted(factorised.candidates, people)],
+        "matrix factorisation": np.concatenate(list(by_factors))[rows, np.searchsorted(factorised.candidates, people)],
         "LDA": (features.topics_of(split.questions)[rows] * features.interests(past)[people]).sum(axis=1),
         "fm, with non-answerers": _with_non_answerers(features, split, rows, people, settings),
     }

@@ -5,7 +5,6 @@ score(u, q) = β · (u's share of the behaviour on each of q's first tags, u's t
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -21,6 +20,7 @@ from reciproca.engine.experts.published.history import PAIR, History, latest_que
 from reciproca.engine.experts.published.limits import Count, Size, SizeOrZero
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import shared_property
 from reciproca.progress import Progress
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Arib(ExpertModel[AribSettings]):
             scores[start : start + QUESTIONS_PER_STEP] = predicted.reshape(len(asked), -1)
         return scores
 
-    @cached_property
+    @shared_property
     def _parts(self) -> "tuple[Subjects, Behaviour, Tendency]":
         require_neural("The model arib")
         from reciproca.engine.experts.published import networks, tendency

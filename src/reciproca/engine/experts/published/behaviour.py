@@ -21,8 +21,9 @@ from reciproca.engine.arrays import (
     with_empty_row,
     with_values,
 )
+from reciproca.engine.experts.activity import DAY
 from reciproca.engine.experts.contract import question_texts
-from reciproca.engine.experts.published.history import DAY, PAIR, History
+from reciproca.engine.experts.published.history import PAIR, History
 from reciproca.engine.experts.published.tags import known_tags, multi_hot, tag_columns
 from reciproca.engine.experts.published.vectors import embed
 from reciproca.engine.model import State

@@ -7,9 +7,10 @@ import polars as pl
 import torch
 
 from reciproca.engine.arrays import Array, incidence
-from reciproca.engine.experts.contract import question_texts, without_markup
+from reciproca.engine.experts.activity import DAY
+from reciproca.engine.experts.contract import answer_texts, question_texts
 from reciproca.engine.experts.published.edqau_network import FEEDBACK, Histories, Network, hinge
-from reciproca.engine.experts.published.history import DAY, History, latest_questions
+from reciproca.engine.experts.published.history import History, latest_questions
 from reciproca.engine.experts.published.limits import check_converged
 from reciproca.engine.experts.published.networks import seeded, weights_of
 from reciproca.engine.experts.published.vectors import deepwalk
@@ -98,7 +99,7 @@ class Corpus:
         answers = np.setdiff1d(np.concatenate([some.answers.ravel() for some in records]), NONE)
         answered = snapshot.answers["question"].gather(answers).to_numpy()
         self._questions = np.unique(np.concatenate([answered, *(batch.questions for batch in self.batches)]))
-        replies = snapshot.answers[answers].select(without_markup(pl.col("body"))).to_series()
+        replies = answer_texts(snapshot.answers[answers])
         texts = pl.concat([question_texts(snapshot.questions[self._questions]), replies])
         self.vectors, replied = np.split(settings.text_encoder.encode_stored(texts, progress), [len(self._questions)])
         # By answer, with a last place for NONE.

@@ -55,10 +55,10 @@ class Predictor(NamedTuple):
 
 
 def factorise(
-    ratings: Sparse, size: int, penalty: float, rate: float, epochs: int, *, plain: bool = False, seed: int = 0
+    ratings: Sparse, size: int, penalty: float, rate: float, epochs: int, *, plain: bool = False
 ) -> Predictor:
     """`ratings` is people × questions. A stored zero is a rating."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     factors, rows = Factors.initial(ratings, size, random), Rows.of(ratings)
     mean = np.float32(0 if plain or not ratings.nnz else ratings.data.mean())
     raters = np.flatnonzero(row_counts(ratings))

@@ -5,7 +5,6 @@ label(answer) = (votes − the question's fewest) ÷ (its most − its fewest), 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
@@ -20,6 +19,7 @@ from reciproca.engine.experts.published.limits import Count, Fraction, Rate, Siz
 from reciproca.engine.experts.published.machine import Machine
 from reciproca.engine.model import State
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import shared_property
 from reciproca.errors import InputError
 from reciproca.progress import Progress
 
@@ -102,11 +102,11 @@ class FactorizationMachine(ExpertModel[FmSettings]):
         scores += np.take_along_axis(bin_terms + question_sums @ bin_sums.T, bins, axis=1)
         return scores + np.take_along_axis(bin_sums @ person_sums.T, bins, axis=0)
 
-    @cached_property
+    @shared_property
     def _features(self) -> Features:
         return Features(self.snapshot, self.state)
 
-    @cached_property
+    @shared_property
     def _people(self) -> tuple[Scores, Scores, Scores]:
         history = History.of(self.snapshot)
         terms, sums = self._terms(self._features.of_people(self.candidates, history))

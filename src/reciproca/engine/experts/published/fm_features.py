@@ -7,8 +7,9 @@ import polars as pl
 import scipy.sparse as sp
 
 from reciproca.engine.arrays import Array, Scores, Sparse, incidence, normalise
+from reciproca.engine.experts.activity import DAY
 from reciproca.engine.experts.contract import question_texts, without_markup
-from reciproca.engine.experts.published.history import DAY, History
+from reciproca.engine.experts.published.history import History
 from reciproca.engine.experts.published.links import answerer_to_asker, hubs_and_authorities, pagerank
 from reciproca.engine.experts.published.tags import known_tags, multi_hot
 from reciproca.engine.model import State

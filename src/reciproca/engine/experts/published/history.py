@@ -12,7 +12,6 @@ from reciproca.engine.snapshot import Snapshot
 from reciproca.engine.totals import REPUTATION_FOR_ACCEPTANCE, REPUTATION_FOR_UP_VOTE
 from reciproca.errors import InputError
 
-DAY = 86_400
 PAIR = ["question", "person"]
 
 

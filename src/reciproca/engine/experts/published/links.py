@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reciproca.engine.arrays import Array, Sparse, incidence, ratio, row_counts, scale_rows
+from reciproca.engine.arrays import Array, Sparse, incidence, ratio, row_counts, shares
 
 DAMPING = 0.85
 ITERATIONS = 100
@@ -17,7 +17,7 @@ def answerer_to_asker(answers: pl.DataFrame, people: int) -> Sparse:
 def pagerank(links: Sparse) -> Array:
     """Among the people with a link, scaled so that their mean is 1 however many they are. The rest get 0."""
     linked = (row_counts(links) + links.sum(axis=0)) > 0
-    restart, steps = ratio(linked, linked.sum()), scale_rows(links, ratio(1, row_counts(links)))
+    restart, steps = ratio(linked, linked.sum()), shares(links)
     ranks = restart
     for _ in range(ITERATIONS):
         walked = DAMPING * (ranks @ steps)

@@ -30,10 +30,8 @@ class Machine(NamedTuple):
         return cls(intercept, np.zeros(rows.shape[1], np.float32), vectors)
 
     @classmethod
-    def fit(
-        cls, rows: Sparse, labels: Array, size: int, penalty: float, rate: float, epochs: int, seed: int = 0
-    ) -> "Machine":
-        random = np.random.default_rng(seed)
+    def fit(cls, rows: Sparse, labels: Array, size: int, penalty: float, rate: float, epochs: int) -> "Machine":
+        random = np.random.default_rng(0)
         machine = cls.initial(rows, labels, size, random)
         features, labels = Rows.of(rows), labels.astype(np.float32)
         # The rate falls, or the last few rows would decide the weights that most rows share.

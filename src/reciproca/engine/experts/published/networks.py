@@ -16,10 +16,10 @@ _GENERATOR_IN_USE = threading.RLock()
 
 
 @contextmanager
-def seeded(seed: int = 0) -> Iterator[None]:
+def seeded() -> Iterator[None]:
     """PyTorch has one generator, so fits take turns. The caller's own random numbers are left as they were."""
     with _GENERATOR_IN_USE, torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+        torch.default_generator.manual_seed(0)
         yield
 
 

@@ -9,7 +9,7 @@ from reciproca.engine.arrays import Scores, Sparse, transposed, unit_rows
 from reciproca.engine.kernels import strongest_cells
 from reciproca.engine.model import State
 from reciproca.engine.peers.learned.embedding import leading_subspace
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.snapshot import Snapshot, rows_in
 from reciproca.engine.text import count_terms, documents, learn_vocabulary, tf_idf
 
 THEMES = 64
@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 
     def of_past(self, snapshot: Snapshot, past: Snapshot) -> "Reading":
         """Only the texts that `past` has, without reading them again."""
-        papers = snapshot.papers["id"].search_sorted(past.papers["id"]).to_numpy()
+        papers = rows_in(snapshot.papers, past.papers)
         stated = past.people["interests"].is_not_null().to_numpy().astype(np.float32)
         interests = self.interests[snapshot.locate(past)] * stated[:, None]
         return self._replace(papers=self.papers[papers], interests=interests.tocsr())

@@ -5,7 +5,6 @@ places come from the public record alone. What contacts contribute is told witho
 """
 
 from copy import copy
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from reciproca.engine.peers.learned.evidence import Evidence
 from reciproca.engine.peers.learned.scorer import Measured
 from reciproca.engine.peers.learned.weighing import Weighing
 from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.threads import shared_property
 from reciproca.engine.topicality import topicality
 
 MOST_REASONS = 3
@@ -104,7 +104,7 @@ class Reasons:
             offers.append(_always(lifts["venues"], "Publishes where you do"))
         return offers
 
-    @cached_property
+    @shared_property
     def _personal(self) -> dict[str, pl.Series]:
         """By group, what may truthfully be said of each person."""
         snapshot, evidence = self._snapshot, self._evidence
@@ -128,19 +128,19 @@ class Reasons:
         )
         return phrases.to_dict()
 
-    @cached_property
+    @shared_property
     def _topicality(self) -> Scores:
         return topicality(self._state["vocabulary"])
 
-    @cached_property
+    @shared_property
     def _joint_papers(self) -> Sparse:
         return self._snapshot.network.joint_papers
 
-    @cached_property
+    @shared_property
     def _papers(self) -> tuple[Rows, Rows]:
         return Rows.of(self._snapshot.wrote), Rows.of(self._state["paper_words"])
 
-    @cached_property
+    @shared_property
     def _paper_phrases(self) -> pl.Series:
         title = pl.col("title")
         short = pl.when(title.str.len_chars() > LONGEST_TITLE).then(title.str.head(LONGEST_TITLE - 1) + "…")

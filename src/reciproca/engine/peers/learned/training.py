@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from reciproca.engine.arrays import Scores, row_counts
 from reciproca.engine.eligibility import NOBODY
@@ -19,7 +18,7 @@ from reciproca.engine.peers.rules import is_newcomer, rules_of_record
 from reciproca.engine.peers.splits import Split
 from reciproca.engine.ranker import Examples, learn_weights, prior_weights
 from reciproca.engine.snapshot import Snapshot
-from reciproca.engine.threads import THREADS
+from reciproca.engine.threads import THREADS, one_blas_thread
 from reciproca.progress import Progress
 
 # Cuts and windows, in shares of all initial contacts. A small history needs every cut, and a large one the first three.
@@ -56,7 +55,7 @@ def study(
     if not dated:
         history, windows = with_some_held_back(snapshot), [(0.0, np.inf)]
     at_once = int(np.clip(MESSAGES_AT_ONCE // (snapshot.network.messages.height + snapshot.size), 1, THREADS))
-    with threadpool_limits(1), ThreadPoolExecutor(at_once) as pool:
+    with one_blas_thread, ThreadPoolExecutor(at_once) as pool:
         found = pool.map(lambda window: lesson_at(history, reading, window, length, dated=dated), windows)
         now = pool.submit(Evidence.of, snapshot, reading, dated=dated)  # last, as it alone stays in memory
         lessons = [lesson for lesson in progress(found, "Learning from the past", len(windows)) if lesson]
@@ -75,7 +74,7 @@ def weights_from(lessons: list[Lesson], names: list[str]) -> pl.DataFrame:
     signals = [SIGNALS[name] for name in names]
     weights = prior_weights(signals)
     if lessons:
-        with threadpool_limits(1):  # so that the weights do not depend on the number of cores
+        with one_blas_thread:  # so that the weights do not depend on the number of cores
             weights = learn_weights(Examples.joined([examples(lesson) for lesson in lessons]), signals)
     return pl.DataFrame({"signal": names, "weight": weights})
 
