@@ -18,7 +18,7 @@ class NotFoundError(InputError):
 class AmbiguousError(InputError):
     """Several people match, or only near misses do. `choices` holds their ids."""
 
-    def __init__(self, message: str, choices: Sequence[str]) -> None:
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.choices = list(choices)
 

@@ -171,6 +171,16 @@ def test_writes_that_wait_leave_room_for_readers(site):
         site.app.extensions["reciproca"].waiting.acquire()
     assert site.operator("PATCH", f"{OWN}/settings", {}).status_code == 503
     assert site.operator("GET", f"{OWN}/peers").status_code == 200
+    assert site.operator("POST", "/peers", {"text": "glacier"}).status_code == 200
+    assert site.stranger("POST", "/session", {"token": site.operator.token}).status_code == 200
+
+
+def test_a_link_goes_with_whoever_leaves_the_staff_table(community, write):
+    community.import_files(write("staff.csv", "id,name\ns1,Bo Li\ns2,Ada Byron\n"))
+    (token,) = community.issue_links("s1")["token"]
+    community.set_preferences("s1", capacity=2)
+    community.import_files(write("staff.csv", "id,name\ns2,Ada Byron\ns3,Bo Li\n"), replace=True)
+    assert (community.link_holder(token), community.stats()["researchers"]) == (None, 2)
 
 
 def test_there_is_no_weak_token(site):

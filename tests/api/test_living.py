@@ -78,6 +78,7 @@ def test_new_interests_show_in_the_next_list_and_outlast_a_refit(site, community
     member.ok("PATCH", f"/researchers/{ME}/settings", {"interests": text})
     member.ok("PATCH", f"/researchers/{ME}/settings", {"capacity": 2})
     assert wanted in member.peers(ME, k=5)
+    assert community.explain(ME, wanted, 5).rank == 1 + member.peers(ME, k=5).index(wanted)
     assert sorted(member.peers(ME, k=100)) == sorted(eligible)
     community.fold_live_events()
     assert community._view().settled.people.filter(id=ME).select("interests", "capacity").row(0) == (text, 2)

@@ -51,3 +51,9 @@ def test_forget_erases_an_authors_address_and_remembers_it(community, db, write)
     community.import_files(write("b.nbib", pubmed(("Love, Zoe", "Oslo. zl7@example.org"), pmid=2)))
     assert community._view().snapshot.people["name"].to_list() == ["Alan Turing"]
     assert b"zl7" not in b"".join(path.read_bytes() for path in db.rglob("*") if path.is_file())
+
+
+def test_someone_with_an_id_is_never_shown_by_their_address(library):
+    library.table("staff", id=["p1", "p2"], name=[None, "Bo Li"], email=["ada@example.org", None])
+    library.table("mail", sender=["ada@example.org"], recipient=["p2"])
+    assert library.snapshot.people["name"].to_list() == ["p1", "Bo Li"]

@@ -275,3 +275,30 @@ def test_every_command_works_on_either_store(small):
     _, facts = small._store().read()
     assert "Lovelace" not in str([rows.rows() for rows in facts.values()])
     assert [small.stats()[kind] for kind in ("researchers", "contacts", "answers", "grants")] == [4, 3, 1, 1]
+
+
+@pytest.mark.parametrize("typed", ["x", "王", "???", ""])
+def test_the_sieve_takes_any_text(chens, monkeypatch, typed):
+    monkeypatch.setattr("reciproca.community.lookup.MOST_NAMES_COMPARED", 0)
+    assert chens.community.find_people(typed).is_empty()
+
+
+def test_an_opt_out_passes_to_namesakes_who_take_the_persons_place(library):
+    library.table("staff", name=["Bo Li", "Ada Byron"])
+    library.community.opt_out("Bo Li")
+    staff = pl.DataFrame({"id": ["s1", "s2", "s3"], "name": ["Ada Byron", "Bo Li", "Bo Li"]})
+    library.community.import_files(staff, source="staff", replace=True)
+    assert {"s2", "s3"} == set(library.opted_out()) & {"s1", "s2", "s3"}
+    library.community.opt_out("s2", opted_out=False)
+    library.community.fold_live_events()
+    assert {"s3"} == set(library.opted_out()) & {"s1", "s2", "s3"}
+
+
+def test_a_write_that_waited_for_forget_does_not_bring_the_person_back(library):
+    library.table("lovelace.csv", sender=["Ada Lovelace", "Bo Li"], recipient=["Bo Li", "Cy Young"])
+    library.community.forget_person("Ada Lovelace")
+    late = pl.DataFrame({"sender": ["cy-young"], "recipient": ["ada-lovelace"], "occurrence": [1]})
+    library.community._record_live({"contacts": late})
+    library.community.fold_live_events()
+    assert library.snapshot.people["id"].to_list() == ["bo-li", "cy-young"]
+    assert "lovelace" not in library.community.sources().write_csv()

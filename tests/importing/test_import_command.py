@@ -188,3 +188,28 @@ def test_a_stray_cell_cannot_fill_the_memory(cli, tmp_path):
         sheet.write_column(0, 0, ["name", "Ada"])
         sheet.write(99_999, 999, "x")
     assert "100,000 rows by 1,000 columns" in cli("import", path).err
+
+
+def test_a_frame_replaces_only_frames_like_it(community):
+    community.import_files(pl.DataFrame({"source": ["Ada"], "target": ["Alan"], "kind": ["decline"]}))
+    community.import_files(pl.DataFrame({"name": ["Grace Hopper"]}), replace=True)
+    assert community.stats()["declines"] == 1
+
+
+def test_the_last_row_about_someone_has_the_last_word_in_a_later_import_too(community, write):
+    for first in (1, 5):
+        community.import_files(write("staff.csv", f"id,name,capacity\np1,Ada,{first}\np1,Ada,2\n"))
+        assert community.preferences("p1")["capacity"] == 2
+
+
+def test_the_record_is_private_in_a_folder_that_is_not(community, db, write):
+    db.mkdir(mode=0o755)
+    community.import_files(write("contacts.csv", CONTACTS))
+    assert {file.stat().st_mode & 0o077 for file in db.glob("graph.*")} == {0}
+
+
+def test_rejected_records_replace_only_an_earlier_list(cli, write, tmp_path):
+    contacts, mine = write("contacts.csv", CONTACTS + "Ada,,2024-02-03\n"), write("mine.csv", "mine")
+    assert (cli("import", contacts, "--rejected", mine).code, mine.read_text()) == (2, "mine")
+    assert [cli("import", contacts, "--rejected", tmp_path / "left.csv").code for _ in range(2)] == [0, 0]
+    assert (tmp_path / "left.csv").stat().st_mode & 0o077 == 0

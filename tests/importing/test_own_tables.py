@@ -55,11 +55,22 @@ def test_placeholders_are_nobody_but_short_names_are(read):
 
 @pytest.mark.parametrize(
     ("header", "yes", "no"),
-    [("kind", "Contact", "decline."), ("status", "open", "Declined"), ("weight", "2,5", "−1"), ("rating", "3", "(1)")],
+    [("kind", "Contact", "decline."), ("weight", "2,5", "−1"), ("rating", "3", "(1)")],
 )
 def test_a_refusal_never_passes_for_a_contact(read, header, yes, no):
     found = read(f"source;target;{header};time\na;b;{yes};5\nb;c;{no};6\n")
     assert (found.values("contacts", "sender"), found.values("declines", "sender")) == (["a"], ["b"])
+
+
+def test_a_status_is_the_recipients_answer(read):
+    found = read("from,to,status\na,b,open\nb,c,Declined\n")
+    assert found.values("contacts", "sender", "recipient") == [("a", "b"), ("b", "c")]
+    assert found.values("declines", "sender", "recipient") == [("c", "b")]
+
+
+def test_code_in_a_cell_is_not_bibtex(read):
+    found = read('id,title,body,asker,time\n1,Routes,"Why is\n@GetMapping(""/x"")\nignored?",7,2024-01-31\n')
+    assert found.values("questions", "title") == ["Routes"]
 
 
 def test_a_mail_log(read):

@@ -70,3 +70,9 @@ def test_no_export_holds_an_address_or_a_link(filled, write, tmp_path):
         filled.export(tmp_path / "out" / name)
     text = "".join(path.read_text() for path in (tmp_path / "out").rglob("*.*"))
     assert ("Wei Li" in text, "@" in text, digest in text) == (True, False, False)
+
+
+def test_a_graph_that_no_viewer_could_open_is_refused(filled, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("reciproca.graph_schema.graph_files.MOST_ELEMENTS", 10)
+    assert "Export to a folder" in cli("export", tmp_path / "out" / "graph.gexf").err
+    assert list((tmp_path / "out").iterdir()) == []

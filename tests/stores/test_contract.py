@@ -34,6 +34,12 @@ def names(store):
     return dict(TABLES["people"].current(store.read()[1]["people"]).select("person", "name").iter_rows())
 
 
+def record_live(store, moments):
+    store.commit(
+        [Change(TABLES["contacts"], TABLES["contacts"].encode(messages("live", moments)["contacts"]))], live=True
+    )
+
+
 def times(store, after=0):
     return store.read(after)[1]["contacts"]["time"].to_list()
 
@@ -101,7 +107,7 @@ def test_dropping_a_source_uncovers_what_others_said(store):
 def test_live_events_are_read_as_changes_since_a_revision(store):
     store.append([messages("log", [1])])
     for time in (2, 3):
-        store.record_live(messages("live", [time]))
+        record_live(store, [time])
     assert (store.head().revision, store.head().settled) == (3, 1)
     assert [times(store, after) for after in range(4)] == [[1, 2, 3], [2, 3], [3], []]
     store.append([messages("log", [4])])
@@ -135,7 +141,7 @@ def test_two_writers_both_create_and_nothing_is_lost_or_doubled(address):
         with closing(open_store(address, create=True)) as store:
             store.append([messages("log", [0])])
             for event in range(5):
-                store.record_live(messages("live", [number + event]))
+                record_live(store, [number + event])
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(write, [1, 6]))
@@ -161,7 +167,7 @@ def test_a_reader_sees_whole_batches_only(store):
 def test_turns_do_not_overlap(store):
     def count_one_more(_):
         with store.own_turn():
-            store.record_live(messages("live", [len(times(store))]))
+            record_live(store, [len(times(store))])
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(count_one_more, range(6)))

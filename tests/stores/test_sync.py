@@ -102,3 +102,11 @@ def test_an_edit_replaces_a_members_settings_every_time(server, outside):
         outside("MATCH (r:Researcher {id: 'bo'}) SET r.capacity = 2, r.opted_out = true")
         server.sync()
         assert server.preferences("bo") == {"interests": "knots", "capacity": 2, "opted_out": True}
+
+
+def test_a_year_that_no_date_has_is_refused(server, outside):
+    outside("MATCH (p:Paper {id: 'p1'}) SET p.year = 20200101")
+    with pytest.raises(InputError, match=r"Paper\.year is 20200101"):
+        server.sync()
+    server.sync(discard=True)
+    assert server.sync().is_empty()

@@ -54,14 +54,24 @@ class Routes(APIBlueprint):
         super().__init__(topic.lower(), __name__, url_prefix="/api", abp_tags=[Tag(name=topic)])
 
     def on(
-        self, method: str, rule: str, audience: Role, status: int = 200, files: tuple[str, ...] = ()
+        self,
+        method: str,
+        rule: str,
+        audience: Role,
+        status: int = 200,
+        files: tuple[str, ...] = (),
+        reads: bool = False,
     ) -> Callable[[Handler], Handler]:
-        """A handler returns a `Shown`, nothing, or a response of one of the media types in `files`."""
+        """A handler returns a `Shown`, nothing, or a response of one of the media types in `files`.
+
+        `reads` says that it writes nothing, whatever its method.
+        """
 
         def declare(handler: Handler) -> Handler:
             @wraps(handler)
             def view(**given: Any) -> Response:
-                with _room_to_wait():
+                names_model = "model" in request.args or getattr(given.get("body"), "model", None)
+                with _room_to_wait(may_wait=bool(names_model) or not (reads or request.method in READING_METHODS)):
                     result = handler(**given)
                 if isinstance(result, BaseModel):
                     return Response(result.model_dump_json(), status, mimetype="application/json")
@@ -84,9 +94,9 @@ class Routes(APIBlueprint):
 
 
 @contextmanager
-def _room_to_wait() -> Iterator[None]:
+def _room_to_wait(*, may_wait: bool) -> Iterator[None]:
     """A write may wait for an import, and a named model for its first fit. They must leave threads for readers."""
-    if request.method in READING_METHODS and "model" not in request.args:
+    if not may_wait:
         yield
     elif service().waiting.acquire(timeout=1):
         try:

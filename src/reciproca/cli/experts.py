@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reciproca.cli.options import (
+    DayFirstOption,
     DbOption,
+    EncodingOption,
     Format,
     FormatOption,
     OutputOption,
@@ -61,10 +63,8 @@ def route(
     link: LinkOption = None,
     model: ModelOption = None,
     settings: SettingsOption = None,
-    encoding: Annotated[str | None, typer.Option(help="For a FILE that is not Unicode, such as cp1252.")] = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024 in FILE.")
-    ] = None,
+    encoding: EncodingOption = None,
+    day_first: DayFirstOption = None,
     output: OutputOption = None,
     overwrite: OverwriteOption = False,
     scheduler: SchedulerOption = None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli.options import DbOption, Format, FormatOption, assignments, opened
+from reciproca.cli.options import DayFirstOption, DbOption, EncodingOption, Format, FormatOption, assignments, opened
 from reciproca.cli.output import counted, say, show
 
 if TYPE_CHECKING:
@@ -26,10 +26,8 @@ def import_files(
     source: Annotated[str | None, typer.Option(help="A label for the import. [default: each file's name]")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Also remove what the source no longer holds.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
-    encoding: Annotated[str | None, typer.Option(help="For text that is not Unicode, such as cp1252.")] = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024.")
-    ] = None,
+    encoding: EncodingOption = None,
+    day_first: DayFirstOption = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="NAME=HEADER", help="Read this header as that column. Repeatable.")
     ] = None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reciproca.cli.options import DbOption, Format, FormatOption, opened
+from reciproca.cli.options import DbOption, EncodingOption, Format, FormatOption, OverwriteOption, opened
 from reciproca.cli.output import say, show
 from reciproca.errors import InputError
 
@@ -20,9 +20,7 @@ commands.add_typer(match, name="match")
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .xlsx, .csv or .json file instead.")
 ]
-OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
 MembersOption = Annotated[bool, typer.Option("--members-only", help="Without a table of people: members only.")]
-EncodingOption = Annotated[str | None, typer.Option(help="For files that are not Unicode, such as cp1252.")]
 
 
 @match.command()
@@ -130,14 +128,14 @@ def _check_output(path: Path | None, overwrite: bool) -> None:
 
 
 def _deliver(result: "Assignment", path: Path | None, style: Format, table_columns: list[str]) -> None:
+    from reciproca.community.files import new_files
+
     if path is None:
         show(result.rows, style, table_columns)
     else:
         writers = {".xlsx": result.to_xlsx, ".csv": result.to_csv, ".json": lambda: result.rows.write_json().encode()}
-        try:
-            path.write_bytes(writers[path.suffix.lower()]())
-        except OSError as error:
-            raise InputError(f"{path} cannot be written ({error.strerror}).") from error
+        with new_files(path.parent, [path.name], overwrite=True) as (draft,):  # `_check_output` has asked
+            draft.write_bytes(writers[path.suffix.lower()]())
     for line in (result.summary, *result.notes):
         say(line)
     for (advice,), group in result.short.group_by("advice", maintain_order=True):

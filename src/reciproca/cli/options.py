@@ -37,6 +37,10 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", metavar="FILE.parquet", help="Write the rows there instead of printing them.")
 ]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
+EncodingOption = Annotated[str | None, typer.Option(help="For files that are not Unicode, such as cp1252.")]
+DayFirstOption = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How to read dates such as 01/02/2024.")
+]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Score on this Dask cluster, such as tcp://HOST:8786.")
 ]

@@ -5,19 +5,19 @@ and forgetting reach it at once. What the import brought waits for the refit.
 """
 
 from dataclasses import replace
-from functools import cache
 
 import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, View
 from reciproca.engine.snapshot import Snapshot
-from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.facts import Facts, no_facts
 from reciproca.graph_schema.store import Head, Store
 from reciproca.loaders.identity.decisions import Decision, decided
 from reciproca.loaders.resolve import with_live_events
 
 _WISHES = ("declines", "opt_outs", "decisions")
 _MOST_CHUNKS = 4
+_NO_EVENTS = no_facts()
 
 
 def caught_up(store: Store, view: View, head: Head) -> View | None:
@@ -34,7 +34,7 @@ def caught_up(store: Store, view: View, head: Head) -> View | None:
 
 def _events(store: Store, after: int, head: Head) -> Facts:
     """An import may be huge, so only its wishes are read."""
-    events = dict(_no_events())
+    events = dict(_NO_EVENTS)
     for table in store.tables_since(after):
         if after >= head.settled or table.name in _WISHES:
             chunks = list(store.scan(table, after, head.revision))
@@ -44,11 +44,6 @@ def _events(store: Store, after: int, head: Head) -> Facts:
         if chunks:
             events[table.name] = table.decode(pl.concat(chunks))
     return events
-
-
-@cache
-def _no_events() -> Facts:
-    return {name: pl.DataFrame(schema=table.columns) for name, table in TABLES.items()}
 
 
 def _compacted(snapshot: Snapshot, settled: Snapshot) -> Snapshot:

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import polars as pl
 
@@ -19,9 +19,13 @@ from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.graph_schema.store import Change, Head, Store
 from reciproca.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from reciproca.loaders.identity.tombstones import Tombstones
+
 DEFAULT_ADDRESS = "reciproca-db"
 LIVE_SOURCE = "live"
 
+SettingValues = Mapping[str, object] | None
 Fitted = TypeVar("Fitted", bound=Model[Any])
 Derived = TypeVar("Derived")
 
@@ -82,6 +86,7 @@ class Database:
         self._opened: Store | None = None
         self._latest: View | None = None
         self._published: View | None = None
+        self._tombstones: tuple[Head, Tombstones] | None = None
 
     def close(self) -> None:
         with self._lock:
@@ -106,7 +111,7 @@ class Database:
         self._view()
         self._publish()
 
-    def _record_live(self, events: Facts | Callable[[], Facts]) -> None:
+    def _record_live(self, events: Facts | Callable[[], Facts], source: str = LIVE_SOURCE) -> None:
         """Store events between known people. They count at once, and no model is refitted.
 
         A function is called while other writers wait, in every process, so what it checks still holds when its
@@ -114,17 +119,24 @@ class Database:
         """
 
         def changes() -> Iterator[Change]:
-            for name, rows in self._storable(events() if callable(events) else events).items():
-                if not rows.is_empty():
-                    yield Change(TABLES[name], TABLES[name].encode(rows.with_columns(source=pl.lit(LIVE_SOURCE))))
+            for name, given in (events() if callable(events) else events).items():
+                if not (rows := self._screened(name, given)).is_empty():
+                    yield Change(TABLES[name], TABLES[name].encode(rows.with_columns(source=pl.lit(source))))
 
         with self._writers:
             self._store().commit(changes(), live=True)
         with suppress(StoreError):  # the events are safe, and the next publication will show them
             self._publish()
 
-    def _storable(self, events: Facts) -> Facts:
-        return events
+    def _screened(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """Without what concerns a forgotten person, even one who was forgotten while this write waited."""
+        from reciproca.loaders.identity.decisions import stored_decisions
+        from reciproca.loaders.identity.tombstones import Tombstones
+
+        head, known = self._store().head(), self._tombstones
+        if known is None or not known[0].settled_with(head):
+            self._tombstones = known = head, Tombstones(stored_decisions(self._store()))
+        return known[1].screened(table, rows)
 
     def _publish(self) -> None:
         """Bring the graph that a server's other clients see up to date with the record."""
@@ -153,7 +165,9 @@ def settled_view(store: Store, head: Head) -> View | None:
     """The view at the last import, or None if another import has just overtaken it."""
     cache = Cache(store.cache_folder, head)
     if tables := cache.load("snapshot"):
-        snapshot = Snapshot(**{name: rows.rechunk() for name, rows in tables.items()})
+        snapshot = Snapshot(**tables)
+    elif not store.head().settled_with(head):
+        return None
     else:
         from reciproca.loaders.resolve import resolve
 

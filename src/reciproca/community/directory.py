@@ -10,7 +10,7 @@ import polars as pl
 
 from reciproca.community.database import Database, View
 from reciproca.community.lookup import LEAST_LIKENESS, exact_matches
-from reciproca.community.sites import sites_in
+from reciproca.community.sites import site_names
 from reciproca.engine.arrays import Sparse, cell_rows, row_counts
 from reciproca.engine.model import Model, State
 from reciproca.engine.snapshot import Snapshot
@@ -81,7 +81,8 @@ class _Index(Model[None]):
 
         # Two slips leave a third of the text as it should be.
         thirds = [typed[len(typed) * part // 3 : len(typed) * (part + 1) // 3] for part in range(3)]
-        keys, people = self.state["keys"].filter(pl.col("key").str.contains_any(thirds)).get_columns()
+        may_be_near = pl.col("key").str.contains_any(thirds) & (pl.col("key").str.len_chars() <= 1.5 * (len(typed) + 1))
+        keys, people = self.state["keys"].filter(may_be_near).get_columns()
         near = process.extract(f"-{typed}", keys.to_list(), scorer=fuzz.ratio, limit=limit, score_cutoff=LEAST_LIKENESS)
         return [people[place] for _, _, place in near]
 
@@ -116,13 +117,12 @@ class Directory(Database):
         rows = _index(view).matching(typed, limit)
         if orcid := re.search(ORCID, typed.upper()):
             rows = [*(view.snapshot.people["orcid"] == orcid[0]).arg_true(), *rows]
-        if " " not in typed and (row := _by_id(view, typed, for_member)) is not None:
+        if " " not in typed and (row := by_id(view, typed, for_member)) is not None:
             rows = [row, *rows]
         return cards(view, list(dict.fromkeys(rows))[:limit])
 
     def site_names(self) -> list[str]:
-        view = self._view()
-        return sorted(view.derived("sites", lambda: sites_in(view.settled)) | sites_in(view.snapshot, view.settled))
+        return site_names(self._view())
 
     def without_addresses(self, value: Any) -> Any:
         """JSON that a member may see. Someone who is known only by an e-mail address gets a stand-in, which
@@ -144,7 +144,7 @@ class Directory(Database):
 def locate(view: View, who: str | int, *, for_member: bool = False) -> int:
     """The row of the one person meant. A row without a name is that of someone who has just been forgotten."""
     text = str(who).strip()
-    if (row := _by_id(view, text, for_member)) is not None and (for_member or " " not in text):
+    if (row := by_id(view, text, for_member)) is not None and (for_member or " " not in text):
         rows = [row]
     else:
         rows = [] if for_member else exact_matches(view.snapshot, text)
@@ -153,7 +153,7 @@ def locate(view: View, who: str | int, *, for_member: bool = False) -> int:
     return rows[0]
 
 
-def _by_id(view: View, text: str, for_member: bool) -> int | None:
+def by_id(view: View, text: str, for_member: bool = False) -> int | None:
     if for_member and "@" in text:
         return None
     aliases = view.settled.aliases["alias"]

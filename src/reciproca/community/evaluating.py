@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from reciproca.community.database import Database
-from reciproca.community.peers import SettingValues, checked_length
+from reciproca.community.database import Database, SettingValues
+from reciproca.community.peers import checked_length
 from reciproca.errors import InputError
 
 MOST_SPLITS = 50

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import polars as pl
 
-from reciproca.community.database import Database
+from reciproca.community.database import Database, SettingValues
 from reciproca.community.embeddings import kept_embeddings
-from reciproca.community.sites import SettingValues, Site
+from reciproca.community.sites import Site
 from reciproca.engine.experts import expert_model
 from reciproca.errors import InputError
 

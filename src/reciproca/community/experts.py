@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from reciproca.community.batches import Target, reader_for
+from reciproca.community.database import SettingValues
 from reciproca.community.expert_rows import expert_rows, link_pattern, tag_records
 from reciproca.community.posting import LONGEST_TEXT, Id, typed_question
 from reciproca.community.routing import Routing, RoutingJobs, RoutingOptions
-from reciproca.community.sites import SettingValues, Site
+from reciproca.community.sites import Site
 from reciproca.errors import InputError, NotFoundError
 from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.posts import with_content_ids
@@ -163,10 +164,10 @@ class Experts(RoutingJobs):
 
 
 def _read(place: Site, questions: Any, encoding: str | None, day_first: bool | None) -> pl.DataFrame:
-    from reciproca.community.importing import known_encoding, path_or_frame
+    from reciproca.community.importing import path_or_frame
     from reciproca.loaders.asked import read_questions
 
-    options = ReadOptions(place.name, encoding and known_encoding(encoding), day_first)
+    options = ReadOptions(place.name, encoding, day_first)
     rows = read_questions(path_or_frame(questions), options)
     if (long := rows.filter(pl.any_horizontal(pl.col("title", "body").str.len_chars() > LONGEST_TEXT))).height:
         raise InputError(f"Question {long['id'][0]} is over {LONGEST_TEXT:,} characters long.")

@@ -1,6 +1,5 @@
 """Put facts into the database, take sources out of it, and count what it holds."""
 
-import codecs
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,14 +11,16 @@ from typing import Any
 import polars as pl
 
 from reciproca.community.database import LIVE_SOURCE, Database
+from reciproca.community.files import new_files
 from reciproca.community.spreadsheets import write_csv
 from reciproca.engine.snapshot import Snapshot
 from reciproca.errors import InputError, StoreError
-from reciproca.graph_schema.facts import TABLES, Facts
+from reciproca.graph_schema.facts import TABLES, Facts, no_facts
 from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.graph_schema.store import Store, Tally
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.identity.decisions import DECISIONS_SOURCE, stored_decisions
+from reciproca.loaders.report import FileReport
 
 # These hold opt-outs, tombstones and other things that no file could state again.
 RESERVED_SOURCES = (LIVE_SOURCE, DECISIONS_SOURCE)
@@ -64,7 +65,7 @@ class Importing(Database):
 
         if not inputs:
             raise InputError("Name at least one file to import.")
-        options = ReadOptions(source, encoding and known_encoding(encoding), day_first, columns or {})
+        options = ReadOptions(source, encoding, day_first, columns or {})
         if rejected is not None and Path(rejected).resolve() in _paths(inputs):
             raise InputError(f"{rejected} is being imported. Write the rejected records to another file.")
         reports: list[FileReport] = []
@@ -95,7 +96,7 @@ class Importing(Database):
         from reciproca.loaders.one_site import of_one_site
         from reciproca.loaders.resolve import resolve
 
-        nothing = {name: table.decode(pl.DataFrame(schema=table.stored_columns)) for name, table in TABLES.items()}
+        nothing = no_facts()
         try:
             store = self._store()
         except StoreError as error:
@@ -163,10 +164,17 @@ def _paths(inputs: Iterable[Any]) -> set[Path]:
 
 
 def _write_rejected(report: ImportReport, path: Path) -> None:
-    try:
-        write_csv(report.rejected(), path)
-    except OSError as error:
-        raise InputError(f"The rejected records cannot be written to {path}: {error}") from error
+    """It replaces an earlier list of rejected records, and no other file."""
+    rows = report.rejected()
+    with new_files(path.parent, [path.name], overwrite=True) as (draft,):
+        write_csv(rows, draft)
+        if path.exists() and _first_line(path) not in (b"", _first_line(draft)):
+            raise InputError(f"{path} exists already, and is not a list of rejected records. Choose another name.")
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline(100)
 
 
 def path_or_frame(item: Any) -> Path | pl.DataFrame:
@@ -178,13 +186,6 @@ def path_or_frame(item: Any) -> Path | pl.DataFrame:
         return pl.DataFrame(item)
     except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
         raise InputError(f"A {type(item).__name__} cannot be imported as a table: {error}") from error
-
-
-def known_encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise InputError(f"{name!r} is not a known encoding. Try cp1252, or gb18030.") from None
 
 
 def _why_nothing_is_usable(reports: list[FileReport]) -> str:

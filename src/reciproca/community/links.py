@@ -9,10 +9,9 @@ from urllib.parse import quote
 import polars as pl
 
 from reciproca.community.database import Database, View
-from reciproca.community.directory import locate
+from reciproca.community.directory import by_id
 from reciproca.community.lookup import find_person
 from reciproca.community.people import Who
-from reciproca.errors import NotFoundError
 from reciproca.graph_schema.facts import TABLES
 from reciproca.graph_schema.store import Store
 
@@ -82,10 +81,8 @@ class Links(Database):
         """The id of the person whose link has this token."""
         view = self._view()
         person = self._issued(view).by_digest.get(_digest(token))
-        try:
-            return None if person is None else view.snapshot.people["id"][locate(view, person)]
-        except NotFoundError:
-            return None
+        row = None if person is None else by_id(view, person)  # never by name, or a namesake could inherit a link
+        return None if row is None or view.snapshot.people["name"][row] is None else view.snapshot.people["id"][row]
 
     def _issued(self, view: View) -> _Issued:
         """At least as new as the view, whoever issued or revoked them."""

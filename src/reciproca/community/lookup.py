@@ -34,11 +34,13 @@ def near_matches(snapshot: Snapshot, text: str, limit: int) -> list[int]:
         return pl.select(folded(given_name_first(pl.lit(names))).str.replace_all("-", " ")).to_series().to_list()
 
     typed, names = words(pl.Series([text]))[0], snapshot.people["name"]
+    if not typed:
+        return []
     rows = pl.int_range(names.len(), eager=True)
     if names.len() > MOST_NAMES_COMPARED:
         # A slip leaves half of a word as it should be.
         halves = [(w[: len(w) // 2], w[len(w) // 2 :]) if len(w) > 3 else (w,) for w in typed.split() if len(w) > 1]
-        rows = _may_hold(names, list(chain.from_iterable(halves))).arg_true()
+        rows = _may_hold(names, list(chain.from_iterable(halves)) or [typed]).arg_true()
     near = words(names.gather(rows))
     found = process.extract(typed, near, scorer=fuzz.WRatio, limit=20 * limit, score_cutoff=LEAST_LIKENESS)
     found.sort(key=lambda match: (-fuzz.token_set_ratio(typed, match[0]), -match[1], match[2]))

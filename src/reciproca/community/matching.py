@@ -2,14 +2,13 @@
 
 import os
 import time
-from contextlib import suppress
 
 import polars as pl
 
 from reciproca.community.assignment import Assignment
 from reciproca.community.importing import path_or_frame, without_forgotten
 from reciproca.community.peers import Peers
-from reciproca.errors import InputError, StoreError
+from reciproca.errors import InputError
 
 MOST_EACH = 100
 LARGEST_LOAD = 10_000
@@ -105,7 +104,7 @@ class Matching(Peers):
         rows = pairs.rows if isinstance(pairs, Assignment) else pairs
         if rows.is_empty() or not {"first", "second", "first_id", "second_id"} <= set(rows.columns):
             raise InputError("There are no pairs to save. A round is the rows that matching people gives.")
-        with self._lock:
+        with self._store().own_turn():
             name = self.check_round_name(name)
             ids = pl.concat(rows.select("first_id", "second_id").cast(pl.String))
             known = ids.is_in(self._view().snapshot.aliases["alias"].implode())
@@ -116,16 +115,14 @@ class Matching(Peers):
                     *(pl.coalesce(f"{side}_id", side).cast(pl.String).alias(side) for side in ("first", "second")),
                     round=pl.lit(name),
                     time=time.time(),
-                    source=pl.lit(f"round {name}"),
+                    source=pl.lit(source := f"round {name}"),
                 )
             }
             if ids.has_nulls():  # only an import can bring new people
                 self._store().append(without_forgotten(self._store(), [facts]))
                 self._settle()
             else:
-                self._store().record_live(facts)
-                with suppress(StoreError):  # the round is safe, and the next publication will show it
-                    self._publish()
+                self._record_live(facts, source)
         return rows.height
 
     def check_round_name(self, name: str) -> str:

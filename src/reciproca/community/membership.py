@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
 import polars as pl
 
-from reciproca.community.database import LIVE_SOURCE, View
+from reciproca.community.database import LIVE_SOURCE, SettingValues, View
 from reciproca.community.directory import Card, locate
 from reciproca.community.experts import Experts, Routing, RoutingOptions, one_question
 from reciproca.community.links import Links
 from reciproca.community.lookup import find_person
 from reciproca.community.neighbourhoods import Neighbourhoods
-from reciproca.community.peers import LONGEST_LIST, PeerFilters, Peers, SettingValues, current_rules
+from reciproca.community.peers import LONGEST_LIST, Explanation, PeerFilters, Peers, current_rules
 from reciproca.community.people import People, Who
 from reciproca.community.sites import Site
 from reciproca.errors import InputError
@@ -90,6 +91,21 @@ class Membership(Links, Neighbourhoods, Peers, Experts, People):
                 rank=pl.int_range(1, pl.len() + 1).cast(own["rank"].dtype),
             )
         )
+
+    def explain(
+        self, who: Who, peer: Who, k: int = 10, settings: SettingValues = None, **filters: Unpack[PeerFilters]
+    ) -> Explanation:
+        """Why `peer` is, or is not, among the default model's k suggestions for `who`."""
+        why, view = super().explain(who, peer, k, settings, **filters), self._view()
+        if why.signals is None or not has_new_interests(view, find_person(view.snapshot, who)):
+            return why
+        peer_id = view.snapshot.people["id"][find_person(view.snapshot, peer)]
+        for row in self.recommend(who, k, None, settings, **filters).filter(peer_id=peer_id).iter_rows(named=True):
+            listed = {name: row[name] for name in ("rank", "score", "suits_you", "suits_them")}
+            return replace(why, verdict=f"Number {row['rank']} on the list.", reasons=tuple(row["reasons"]), **listed)
+        if why.rank is None or why.rank > k:
+            return why
+        return replace(why, verdict="Not listed: others fit the newly stated interests better.", rank=None)
 
     def route_own(
         self,

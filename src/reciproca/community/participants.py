@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from reciproca.community.assignment import notes_on
-from reciproca.community.importing import known_encoding
 from reciproca.engine.arrays import Array, Sparse, incidence
 from reciproca.engine.peers.rules import is_newcomer
 from reciproca.engine.snapshot import Snapshot
@@ -41,7 +40,6 @@ class Participants:
             return cls._everyone(snapshot, members_only)
         if members_only:
             raise InputError("A table already says who takes part. Give either that or members only.")
-        encoding = encoding and known_encoding(encoding)
         rows = pl.concat(read_people(table, encoding).with_columns(table=i) for i, table in enumerate(tables))
         rows = rows.with_row_index("row")
         found = _candidates(snapshot, rows)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reciproca.community.batches import Batches, Target, cluster_at, in_batches, reader_for, sorted_by
-from reciproca.community.database import Database, View
+from reciproca.community.database import Database, SettingValues, View
 from reciproca.community.lookup import find_person
 from reciproca.errors import InputError
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 LONGEST_LIST = 1000
 LONGEST_TEXT = 100_000
-
-SettingValues = Mapping[str, object] | None
 
 
 class PeerFilters(TypedDict, total=False):

@@ -1,6 +1,6 @@
 """What a live Q&A site reports: questions, answers, reactions and invitations. Saying it twice changes nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from time import time as wall_clock
 from typing import TYPE_CHECKING
 
@@ -71,7 +71,7 @@ class Posting(Database):
         from reciproca.loaders.asked import seconds
 
         place = Site.of(self._view(), site)
-        _question_row(place, question)
+        asked = _question_row(place, question)
         row = pl.select(
             id=_ids(id),
             question=_ids(question),
@@ -81,7 +81,7 @@ class Posting(Database):
             score=pl.lit(score, pl.Int64),
             accepted=pl.lit(accepted, pl.Boolean),
         )
-        self._store_post(place, "answers", row, place.stored("answers", row["id"]))
+        self._store_post(place, "answers", row, place.stored("answers", row["id"]), question=asked)
 
     def add_reaction(self, question: Id, user: Id, kind: str, *, time: "Time" = None, site: str | None = None) -> None:
         """Store a view, comment or favourite."""
@@ -124,26 +124,26 @@ class Posting(Database):
             ids = snapshot.people["id"].gather(people).to_frame("person")
             self._record_posts(place, invitations=ids.with_columns(question=pl.lit(_ids(question).item()), time=moment))
 
-    def _store_post(self, place: Site, table: str, row: pl.DataFrame, stored: pl.DataFrame) -> None:
+    def _store_post(self, place: Site, table: str, row: pl.DataFrame, stored: pl.DataFrame, **located: int) -> None:
         person = place.people(row["person"])
         is_stranger = person.item() is None and row["person"].item() is not None
         if stored.is_empty():
             row = row.with_columns(pl.col("time").fill_null(wall_clock()))
         else:
-            given = row.drop("question", strict=False).with_columns(person).row(0, named=True)
-            if all(value in (None, stored.row(0, named=True)[name]) for name, value in given.items()):
+            given = row.with_columns(person).row(0, named=True) | located
+            if not is_stranger and all(
+                value in (None, stored.row(0, named=True)[name]) for name, value in given.items()
+            ):
                 return
         self._record_posts(place, **{table: row})
         if is_stranger and table == "answers":
             self._admit(place, row["person"])
 
     def _record_posts(self, place: Site, **events: pl.DataFrame) -> None:
-        """Known people are named by their id. What concerns a forgotten person is dropped."""
+        """Known people are named by their id."""
         for name, rows in events.items():
             ids = place.view.snapshot.people["id"].gather(place.people(rows["person"]))
             events[name] = rows.with_columns(person=pl.coalesce(ids, "person"))
-            if ids.null_count() > rows["person"].null_count():
-                events[name] = self._screened(name, events[name])
         if events := {name: rows for name, rows in events.items() if rows.height}:
             self._record_live(on_site(events, place.name))
 
@@ -152,14 +152,15 @@ class Posting(Database):
         site = pl.when(pl.col("person").str.starts_with(f"{place.name}:")).then(pl.lit(place.name))
         profile = references.to_frame("person").with_columns(site=site, time=wall_clock(), source=pl.lit(LIVE_SOURCE))
         profile = self._screened("people", profile.with_columns(name=pl.lit(None, pl.String)))
-        self._store().commit([Change(TABLES["people"], TABLES["people"].encode(profile))])
+        store, people = self._store(), TABLES["people"]
+
+        def unless_admitted() -> Iterator[Change]:
+            """A server's view lacks them until its refit is done, and a retry must not start another."""
+            since = store.rows(people, place.view.head.settled, store.head().revision)
+            yield Change(people, people.encode(profile.join(since, on="person", how="anti")))
+
+        store.commit(unless_admitted())
         self._settle()
-
-    def _screened(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
-        from reciproca.loaders.identity.decisions import stored_decisions
-        from reciproca.loaders.identity.tombstones import Tombstones
-
-        return Tombstones(stored_decisions(self._store())).screened(table, rows)
 
 
 def typed_question(

@@ -7,7 +7,7 @@ from reciproca.community.database import View
 from reciproca.errors import InputError
 from reciproca.graph_schema.neo4j.store import Neo4jStore
 from reciproca.graph_schema.store import Store
-from reciproca.loaders.public_graph import heirs, project, public_graph, touched_kinds
+from reciproca.loaders.public_graph import heirs, of_latest_senders, project, public_graph, touched_kinds
 from reciproca.progress import Progress
 
 
@@ -32,5 +32,6 @@ def publish(store: Store, latest: Callable[[], View], earlier: View | None, prog
             if earlier is not None and earlier.head.settled_with(head):
                 since, before = earlier.head.revision, earlier.snapshot
             touched = touched_kinds(before, snapshot)
+            before, snapshot = of_latest_senders(before, snapshot)
             server.mirror.catch_up(head.revision, since, touched, lambda n: (project(before, n), project(snapshot, n)))
         return view

@@ -8,7 +8,6 @@ import polars as pl
 from reciproca.community.assignment import Assignment, named, notes_on, shortfalls
 from reciproca.community.conflicts import Conflicts
 from reciproca.community.database import View
-from reciproca.community.importing import known_encoding
 from reciproca.community.participants import Participants
 from reciproca.engine.arrays import Array, Positions, row_counts
 from reciproca.engine.experts.literature import Literature
@@ -41,7 +40,6 @@ def assign_reviewers(
     encoding: str | None,
     progress: Progress,
 ) -> Assignment:
-    encoding = encoding and known_encoding(encoding)
     papers, snapshot = read_submissions(submissions, encoding), pool.snapshot
     declared = None if conflicts is None else read_conflicts(conflicts, encoding)
     _check_size(papers.height, pool, snapshot)

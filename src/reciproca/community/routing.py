@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import polars as pl
 
 from reciproca.community.batches import Reader, cluster_at
+from reciproca.community.database import SettingValues
 from reciproca.community.expert_rows import expert_batches, link_pattern
 from reciproca.community.peers import checked_length
 from reciproca.community.posting import Posting
-from reciproca.community.sites import SettingValues, Site
+from reciproca.community.sites import Site
 from reciproca.errors import InputError
 
 if TYPE_CHECKING:

@@ -14,16 +14,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 from reciproca.community import Community
 from reciproca.community.bridging import caught_up
 from reciproca.community.cache import Cache
-from reciproca.community.database import View, settled_view
+from reciproca.community.database import SettingValues, View, settled_view
 from reciproca.community.directory import Card, locate
-from reciproca.community.peers import PeerFilters, SettingValues, checked_length
+from reciproca.community.peers import PeerFilters, checked_length
 from reciproca.community.ready_lists import MOST_PEOPLE, ReadyLists
 from reciproca.community.sites import Site
 from reciproca.community.workers import Report, Worker, unreported
 from reciproca.engine.peers.registry import DEFAULT_MODEL
 from reciproca.errors import InputError, StoreError
 from reciproca.graph_schema.address import is_server
-from reciproca.graph_schema.facts import Facts
 from reciproca.graph_schema.store import Head
 from reciproca.progress import Progress, silent
 
@@ -37,6 +36,7 @@ FEW_PEOPLE = 5000  # their lists are made sooner than another process starts
 
 ModelNames = Collection[tuple[str, str | None]]
 """("peers" or "experts", name)"""
+DEFAULT_MODELS: ModelNames = (("peers", None), ("experts", None))
 
 
 class ServedCommunity(Community):
@@ -61,11 +61,11 @@ class ServedCommunity(Community):
         super().__init__(db)
         self._store(create=create)
         self._refit_every = refit_every
-        self._in_use: set[tuple[str, str | None]] = {("peers", None), ("experts", None)}
+        self._in_use: set[tuple[str, str | None]] = set(DEFAULT_MODELS)
         self._catching_up, self._refitting, self._stopping = threading.Lock(), threading.Lock(), threading.Event()
         self._fitter, self._jobs, self._queries = (Worker(self._address) for _ in range(3))
         self._request = threading.local()
-        while not self._adopt(self._store().head(), progress, is_first=True):
+        while not self._adopt(self._store().head(), DEFAULT_MODELS, progress, is_first=True):
             pass
         self._tending = threading.Thread(target=self._tend, name="refits", daemon=True)
         self._tending.start()
@@ -146,11 +146,6 @@ class ServedCommunity(Community):
     def _publish(self) -> None:
         """Left to `_tend`, since the view in use may be an old one."""
 
-    def _storable(self, events: Facts) -> Facts:
-        if not self._view().snapshot.people["name"].has_nulls():  # else the old view still has a forgotten person's row
-            return events
-        return {name: self._screened(name, rows) for name, rows in events.items()}
-
     def _peer_model(self, view: View, name: str | None, settings: SettingValues) -> "PeerModel[Any]":
         model = super()._peer_model(view, name, settings)
         self._in_use.add(("peers", model.name))
@@ -191,7 +186,11 @@ class ServedCommunity(Community):
             report("Fitting the models", 0, None)
             with self._refitting:
                 if is_behind():
-                    self._adopt(self._fitter.run(partial(_prepare, set(self._in_use)), report))
+                    models, self._in_use = (
+                        self._in_use,
+                        set(DEFAULT_MODELS),
+                    )  # others stay while they are asked for
+                    self._adopt(self._fitter.run(partial(_prepare, frozenset(models)), report), frozenset(models))
 
     def _fetch_lists(self) -> None:
         """Until then, each list is made when it is asked for."""
@@ -200,7 +199,7 @@ class ServedCommunity(Community):
             _ready_lists(self._serving).load(self._serving)
             self._lacks_lists = False
 
-    def _adopt(self, head: Head, progress: Progress = silent, *, is_first: bool = False) -> bool:
+    def _adopt(self, head: Head, models: ModelNames, progress: Progress = silent, *, is_first: bool = False) -> bool:
         """Serve what has been prepared in the cache, or at first whatever has to be fitted for it.
 
         False if another import has already displaced it.
@@ -211,7 +210,7 @@ class ServedCommunity(Community):
         cache = _ServedCache(store.cache_folder, head)
         view, cache.is_writable = replace(view, cache=cache), is_first
         with _Pinned(view, self._address, progress) as pinned:
-            has_lists = pinned.warm(set(self._in_use), FEW_PEOPLE)
+            has_lists = pinned.warm(models, FEW_PEOPLE)
         cache.is_writable = False
         view = self._brought_up_to(view, store.head())
         self._issued(view)
@@ -270,4 +269,5 @@ def _prepare(models: ModelNames, community: Community) -> Head:
     """Put the snapshot, the models and everyone's lists in the cache."""
     view = community._view()
     _Pinned(view, community._address, community._progress).warm(models, MOST_PEOPLE)
+    community.close()  # the server is about to hold these models beside its old ones
     return view.head

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from reciproca.community.cache import Cache
-from reciproca.community.database import View
+from reciproca.community.database import SettingValues, View
 from reciproca.community.lookup import exact_matches, find_person
-from reciproca.engine.snapshot import Snapshot
+from reciproca.engine.snapshot import POST_TABLES, Snapshot
 from reciproca.errors import InputError, NotFoundError
 from reciproca.graph_schema.facts import DEFAULT_SITE
 from reciproca.loaders.posts import user_reference
@@ -18,8 +18,6 @@ from reciproca.progress import Progress
 
 if TYPE_CHECKING:
     from reciproca.engine.experts.contract import ExpertModel
-
-SettingValues = Mapping[str, object] | None
 
 
 @dataclass(frozen=True)
@@ -31,9 +29,7 @@ class Site:
     @classmethod
     def of(cls, view: View, name: str | None) -> "Site":
         """With one site or none, `name` is optional."""
-        settled = view.derived("sites", lambda: sites_in(view.settled))
-        live = view.snapshot is not view.settled
-        names = sorted(settled | sites_in(view.snapshot, after=view.settled) if live else settled)
+        names = site_names(view)
         if name is None and len(names) > 1:
             raise InputError(f"The database holds several Q&A sites: {', '.join(names)}. Name one with --site.")
         if name is not None and names and name not in names:
@@ -61,10 +57,14 @@ class Site:
             )
         if view.snapshot is view.settled:
             return fitted
-        live = view.derived(f"live {self.name} {kind.name} {chosen}", lambda: _Live(view.head.settled, fitted))
+        live = view.derived(
+            f"live {self.name} {kind.name} {chosen}", lambda: _Live(view.head.settled, view.settled, fitted)
+        )
         with live.lock:
             if live.revision < view.head.revision:
-                live.revision, live.model = view.head.revision, live.model.caught_up(self.own(view.snapshot))
+                if any(view.snapshot.tables[table] is not live.seen.tables[table] for table in POST_TABLES):
+                    live.model = live.model.caught_up(self.own(view.snapshot))
+                live.revision, live.seen = view.head.revision, view.snapshot
             return live.model
 
     def references(self, users: pl.Series) -> pl.Series:
@@ -129,6 +129,7 @@ class Site:
 @dataclass
 class _Live:
     revision: int
+    seen: Snapshot
     model: "ExpertModel[Any]"
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -146,6 +147,11 @@ class _SiteCache(Cache):
         self._cache.save(f"{name}-{self._suffix}", contents)
 
 
-def sites_in(snapshot: Snapshot, after: Snapshot | None = None) -> set[str]:
+def site_names(view: View) -> list[str]:
+    settled = view.derived("sites", lambda: _sites_in(view.settled))
+    return sorted(settled if view.snapshot is view.settled else settled | _sites_in(view.snapshot, view.settled))
+
+
+def _sites_in(snapshot: Snapshot, after: Snapshot | None = None) -> set[str]:
     posts = (snapshot.tables[name][len(after.tables[name]) if after else 0 :] for name in ("questions", "answers"))
     return {site for rows in posts for site in rows["site"].unique()}

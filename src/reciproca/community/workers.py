@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from reciproca.community import Community
-from reciproca.errors import InputError, ReciprocaError, StoreError
+from reciproca.errors import ReciprocaError, StoreError
 from reciproca.progress import Step
 
 Report = Callable[[str, int, int | None], None]
@@ -87,8 +87,7 @@ def _work(address: str, pipe: Connection) -> None:
             try:
                 pipe.send(("done", task(community)))
             except ReciprocaError as error:
-                # A choice between people has more arguments than pickle would give it back.
-                pipe.send(("failed", error if not hasattr(error, "choices") else InputError(str(error))))
+                pipe.send(("failed", error))
             except Exception:
                 pipe.send(("failed", RuntimeError(traceback.format_exc())))
 

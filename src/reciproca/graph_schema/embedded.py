@@ -126,9 +126,9 @@ class EmbeddedStore(Store):
 
     def _connect(self) -> sqlite3.Connection:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private contacts
-        connection = sqlite3.connect(
-            self._folder / FILE_NAME, WRITER_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        if not (file := self._folder / FILE_NAME).exists():
+            file.touch(0o600)  # SQLite gives its log the same mode
+        connection = sqlite3.connect(file, WRITER_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             for setting in ("synchronous = FULL", "secure_delete = ON", f"journal_size_limit = {IDLE_LOG_BYTES}"):
                 connection.execute(f"PRAGMA {setting}")

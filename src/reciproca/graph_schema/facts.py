@@ -156,3 +156,9 @@ TABLES = {
         Table("decisions", {"kind": TEXT, "subject": TEXT, "other": TEXT}, {}),
     )
 }
+
+MESSAGE_TABLES = ("contacts", "declines")
+
+
+def no_facts() -> Facts:
+    return {name: pl.DataFrame(schema={**table.columns, **PROVENANCE}) for name, table in TABLES.items()}

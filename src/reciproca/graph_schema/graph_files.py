@@ -5,7 +5,10 @@ from pathlib import Path
 import networkx as nx
 import polars as pl
 
+from reciproca.errors import InputError
 from reciproca.graph_schema.graph import END, KINDS, RECOMMENDED, START, Graph, Node
+
+MOST_ELEMENTS = 3_000_000  # each takes over a kilobyte of memory
 
 _WRITERS = {".graphml": nx.write_graphml, ".gexf": nx.write_gexf}
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
@@ -13,6 +16,11 @@ _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 def write_graph(graph: Graph, path: Path) -> None:
     """A node's id is KIND:KEY. Nodes have a `label` to show, and nodes and edges have a `category`."""
+    if (size := sum(rows.height for rows in graph.values())) > MOST_ELEMENTS:
+        raise InputError(
+            f"A graph file holds up to {MOST_ELEMENTS:,} nodes and relationships, and there are {size:,}. "
+            "Export to a folder, which gets CSV tables."
+        )
     network = nx.MultiDiGraph()
     edges = 0
     for name, kind in (KINDS | {RECOMMENDED.name: RECOMMENDED}).items():

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from reciproca.errors import NotFoundError, StoreError
-from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, PROVENANCE, TABLES, Facts, Table
+from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Facts, Table, no_facts
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,9 @@ class Store(ABC):
         """Every fact, or those written since revision `after`, with their provenance."""
         while True:
             head = self.head()
-            facts = {name: pl.DataFrame(schema={**table.columns, **PROVENANCE}) for name, table in TABLES.items()}
-            facts |= {table.name: self.rows(table, after, head.revision) for table in self.tables_since(after)}
+            facts = no_facts() | {
+                table.name: self.rows(table, after, head.revision) for table in self.tables_since(after)
+            }
             if self.head().settled == head.settled:  # else rows may have been erased under us
                 return head, facts
 
@@ -109,11 +110,6 @@ class Store(ABC):
         tally = Tally()
         self.commit(self._news(chunks, replace, tally))
         return tally
-
-    def record_live(self, facts: Facts) -> None:
-        """Store events that concern known people. The cost does not depend on the size of the store."""
-        changes = [Change(TABLES[name], TABLES[name].encode(rows)) for name, rows in facts.items()]
-        self.commit(changes, live=True)
 
     def drop_source(self, source: str) -> Tally:
         tally = self.append([], replace=[source])
@@ -166,7 +162,9 @@ class Store(ABC):
                 added = table.encode(frame)
                 if not (old := known(table)).is_empty():
                     stated[name].append(digests := added.select(_digests(table)))
-                    added = added.filter(~_is_among(digests["row"], old["row"]))
+                    is_new = ~is_among(digests["row"], old["row"])
+                    # Rows with one key keep their order, since the last of them has the last word.
+                    added = added.filter(digests["key"].is_in(digests["key"].filter(is_new).implode()))
                 if not added.is_empty():
                     tally.written[name] += added.height
                     yield Change(table, added=added)
@@ -182,7 +180,7 @@ class Store(ABC):
                 yield Change(TABLES[name], removed=gone.select(ADDRESS))
 
 
-def _is_among(values: pl.Series, ordered: pl.Series) -> pl.Series:
+def is_among(values: pl.Series, ordered: pl.Series) -> pl.Series:
     """`is_in` would hash all that is stored again for each chunk."""
     return ordered.gather(ordered.search_sorted(values).clip(upper_bound=ordered.len() - 1)) == values
 

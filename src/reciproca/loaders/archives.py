@@ -60,9 +60,7 @@ def is_archive(file: InputFile) -> bool:
 @contextmanager
 def unpacked(file: InputFile) -> Iterator[list[InputFile]]:
     with scratch_folder() as scratch:
-        # A Q&A site is named after its folder.
-        folder = Path(scratch, file.path.stem.removesuffix(".tar").strip(".") or "archive").resolve()
-        folder.mkdir()
+        folder = scratch.resolve()
         for name, content in _zip_contents(file) if zip_members(file) else _tar_contents(file):
             if "\0" in name or name.count("/") > DEEPEST_NESTING:
                 raise InputError(f"a name in it is damaged, or nests folders past the limit of {DEEPEST_NESTING}.")

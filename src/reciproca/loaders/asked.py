@@ -6,8 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from reciproca.errors import InputError
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.reading import explained
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.kinds.questions import QUESTIONS_TO_ROUTE
 from reciproca.loaders.tables.recognition import read_table
 from reciproca.loaders.tables.single import find_table

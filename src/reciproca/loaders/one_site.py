@@ -7,7 +7,8 @@ import polars as pl
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import DEFAULT_SITE, TABLES, Facts
 from reciproca.graph_schema.store import Store
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import ReadOptions
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.stack_exchange import KIND
 
 _POSTS = ("questions", "answers")

@@ -1,10 +1,9 @@
 """What every reader of questions and answers shares: sites, their users, and tags."""
 
-import hashlib
-
 import polars as pl
 
 from reciproca.graph_schema.facts import DEFAULT_SITE, Facts
+from reciproca.loaders.bibliography.identifiers import digests
 
 REACTION_KINDS = {"view": "view", "comment": "comment"} | dict.fromkeys(
     ("favourite", "favorite", "bookmark"), "favourite"
@@ -37,5 +36,5 @@ def with_content_ids(rows: pl.DataFrame, *content: str) -> pl.DataFrame:
     """A post without an id gets one from its content, the same in any file."""
     missing = rows["id"].is_null().arg_true()
     contents = rows[list(content)][missing].iter_rows()
-    digests = [hashlib.blake2b(repr(values).encode(), digest_size=6).hexdigest() for values in contents]
-    return rows.with_columns(rows["id"].clone().scatter(missing, pl.Series(digests, dtype=pl.String)))
+    ids = digests(pl.Series([repr(values) for values in contents], dtype=pl.String))
+    return rows.with_columns(rows["id"].clone().scatter(missing, ids))

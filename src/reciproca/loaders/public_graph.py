@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 
 import polars as pl
 
 from reciproca.engine.snapshot import POINTS_TO, Snapshot
+from reciproca.graph_schema.facts import MESSAGE_TABLES
 from reciproca.graph_schema.graph import END, KINDS, RESEARCHER, START, Graph, Kind, Node
 
 # Neo4j refuses to index a value of more than about 8,000 bytes.
@@ -115,6 +117,14 @@ def touched_kinds(before: Snapshot, after: Snapshot) -> set[str]:
     old, new = before.tables, after.tables
     changed = {table for table in old if old[table] is not new[table] and not old[table].equals(new[table])}
     return {name for name, (table, _) in _PROJECTIONS.items() if table in changed}
+
+
+def of_latest_senders(before: Snapshot, after: Snapshot) -> tuple[Snapshot, Snapshot]:
+    """Both, with only the messages of whoever has sent one in between. No other message's row can have changed."""
+    for name in MESSAGE_TABLES:
+        theirs = pl.col("sender").is_in(after.tables[name]["sender"].slice(before.tables[name].height).implode())
+        before, after = (replace(one, **{name: one.tables[name].filter(theirs)}) for one in (before, after))
+    return before, after
 
 
 def present_ids(snapshot: Snapshot, ids: pl.Series) -> pl.Series:

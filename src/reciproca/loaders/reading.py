@@ -13,9 +13,10 @@ import polars as pl
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.archives import is_archive, unpacked
-from reciproca.loaders.files import FileReport, InputFile, ReadOptions, files_in
+from reciproca.loaders.files import InputFile, ReadOptions, files_in
 from reciproca.loaders.formats import all_formats
 from reciproca.loaders.limits import LONGEST_AFFILIATION
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.grid import frame_grid
 from reciproca.loaders.tables.recognition import stream_table
 
@@ -25,7 +26,7 @@ _NESTED = "an archive in an archive, which is past the limit of one level and wa
 def read_input(item: Path | pl.DataFrame, options: ReadOptions, reports: list[FileReport]) -> Iterator[Facts]:
     """Chunks of facts from a file, a folder or a data frame, each row labelled with its source."""
     if isinstance(item, pl.DataFrame):
-        reports.append(report := FileReport("data frame"))
+        reports.append(report := FileReport(f"data frame ({', '.join(item.columns)})"))
         with explained(report.name):
             yield from _labelled(stream_table(lambda: [frame_grid(item)], options, report), options, report)
         return

@@ -5,15 +5,13 @@ from dataclasses import replace
 import polars as pl
 
 from reciproca.engine.snapshot import Snapshot
-from reciproca.graph_schema.facts import PERSON_COLUMNS, TABLES, Facts
+from reciproca.graph_schema.facts import MESSAGE_TABLES, PERSON_COLUMNS, TABLES, Facts
 from reciproca.loaders.identity.institutions import identify_institutions
-from reciproca.loaders.identity.names import folded
+from reciproca.loaders.identity.names import folded, name_key
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import Identities, identify_people
 from reciproca.loaders.locating import person_rows
 from reciproca.loaders.resolve_posts import resolve_posts, with_live_posts, with_site_users
-
-_MESSAGE_TABLES = ("contacts", "declines")
 
 
 def resolve(facts: Facts) -> Snapshot:
@@ -29,7 +27,7 @@ def resolve(facts: Facts) -> Snapshot:
     grants = _located(TABLES["grants"].current(facts["grants"]), aliases)
     conflicts = _located(TABLES["conflicts"].current(facts["conflicts"]), aliases)
     pairings = _located(TABLES["pairings"].current(facts["pairings"]), aliases)
-    return Snapshot(
+    snapshot = Snapshot(
         people=_with_wishes(people, facts, aliases),
         aliases=aliases,
         institutions=institutions,
@@ -41,14 +39,15 @@ def resolve(facts: Facts) -> Snapshot:
         conflicts=conflicts.sort("first", "second"),
         pairings=pairings.sort("round", "first", "second"),
         **resolve_posts(facts, aliases),
-        **{name: _messages(facts, name, aliases) for name in _MESSAGE_TABLES},
+        **{name: _messages(facts, name, aliases) for name in MESSAGE_TABLES},
     )
+    return _with_orphaned_opt_outs(snapshot, facts)
 
 
 def with_live_events(snapshot: Snapshot, facts: Facts) -> Snapshot:
     """Lay newer events over a snapshot. They concern known people only, so nobody is resolved again."""
     events = {}
-    for name in _MESSAGE_TABLES:
+    for name in MESSAGE_TABLES:
         if not facts[name].is_empty():
             rows, known = _messages(facts, name, snapshot.aliases), snapshot.tables[name]
             known = known.filter(pl.col("sender").is_in(rows["sender"].implode()))
@@ -87,6 +86,18 @@ def _with_wishes(people: pl.DataFrame, facts: Facts, aliases: pl.DataFrame) -> p
                 values = values.replace("", None) if column == "interests" else values
                 people = people.with_columns(people[column].clone().scatter(rows, values))
     return people
+
+
+def _with_orphaned_opt_outs(snapshot: Snapshot, facts: Facts) -> Snapshot:
+    """If nothing is left of someone but their opt-out, they may be any of their namesakes who have not chosen."""
+    people = snapshot.people
+    if not people["opted_out"].any() or (orphans := people.filter("opted_out", ~snapshot.has_appeared)).is_empty():
+        return snapshot
+    is_namesake = name_key(pl.col("name")).is_in(orphans.select(name_key(pl.col("name"))).to_series().implode())
+    has_chosen = pl.int_range(pl.len(), dtype=pl.Int32).is_in(
+        _located(facts["opt_outs"], snapshot.aliases)["person"].implode()
+    )
+    return replace(snapshot, people=people.with_columns(pl.col("opted_out") | (is_namesake & ~has_chosen)))
 
 
 def _with_quartiles(papers: pl.DataFrame, venues: pl.DataFrame) -> pl.DataFrame:

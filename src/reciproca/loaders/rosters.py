@@ -10,8 +10,9 @@ import polars as pl
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.names import listed_names
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.reading import explained
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.kinds import contacts, people
 from reciproca.loaders.tables.recognition import Header, TableKind, read_table
 from reciproca.loaders.tables.sheet import Sheet, split

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from reciproca.graph_schema.facts import DEFAULT_SITE, Facts
-from reciproca.loaders.files import FileReport, ReadOptions
+from reciproca.loaders.files import ReadOptions
 from reciproca.loaders.posts import on_site, tag_list
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.sheet import Sheet, tidy
 from reciproca.loaders.tables.verdicts import Verdicts
 

@@ -98,7 +98,7 @@ class Invitations(OnSite):
     """As it was for routing. Null stores them whatever is left, for people who have been asked already."""
 
 
-@routes.on("POST", "/experts", Role.MEMBER)
+@routes.on("POST", "/experts", Role.MEMBER, reads=True)
 def route(body: Asking) -> Experts:
     """Route a question. Nothing is stored."""
     given = body.model_dump(exclude={"title"})

@@ -159,7 +159,7 @@ def peers(path: ById, query: ListChoice) -> Peers:
     return Peers.model_validate({"peers": rows})
 
 
-@routes.on("POST", "/peers", Role.MEMBER)
+@routes.on("POST", "/peers", Role.MEMBER, reads=True)
 def peers_for_text(body: TextChoice) -> Peers:
     """Peers for a pasted text. Nothing is stored."""
     rows = community().recommend_about(body.text, body.k, body.permitted_model(), **body.filters())

@@ -61,7 +61,7 @@ class NewLinks(Shown):
     links: list[NewLink]
 
 
-@routes.on("POST", "/session", Role.STRANGER)
+@routes.on("POST", "/session", Role.STRANGER, reads=True)
 def open_session(body: Credentials) -> Session:
     """Sign in: exchange a token for a session cookie."""
     sign_in(body.token)
@@ -81,7 +81,7 @@ def read_session() -> Session:
     return _session()
 
 
-@routes.on("DELETE", "/session", Role.MEMBER)
+@routes.on("DELETE", "/session", Role.MEMBER, reads=True)
 def close_session() -> None:
     """Sign out of this browser. The link goes on working until it is revoked."""
 

@@ -28,6 +28,7 @@ from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.graph_schema.neo4j.mirror import ROWS_PER_TRANSACTION
 
 _ELEMENT = "_element"
+_RANGES = {"year": (1, 9999), "capacity": (0, 2**31 - 1), "quartile": (1, 4)}
 _LAST_SECOND = 10**11  # beyond it, a time is in milliseconds, as Cypher's timestamp() gives it
 
 
@@ -104,7 +105,12 @@ def _column(kind: Kind, name: str, values: tuple[Any, ...], strict: bool) -> pl.
     if set(map(type, values)) - {wanted.to_python(), type(None)}:
         where = f"{kind.name}.{name}"
         values = tuple(None if value is None else _converted(value, wanted, where, strict) for value in values)
-    return pl.Series(name, values, wanted)
+    column = pl.Series(name, values, wanted)
+    if strict and name in _RANGES:
+        low, high = _RANGES[name]
+        for value in column.filter(~column.is_between(low, high)):
+            raise _mistyped(f"{kind.name}.{name}", value, f"from {low} to {high}")
+    return column
 
 
 def _converted(value: Any, wanted: pl.DataType, where: str, strict: bool) -> object:
@@ -121,7 +127,11 @@ def _converted(value: Any, wanted: pl.DataType, where: str, strict: bool) -> obj
     if not strict:
         return {FLAG: None, INTEGER: -_LAST_SECOND}.get(wanted, -math.inf)
     expected = {FLAG: "true or false", INTEGER: "a whole number"}.get(wanted, "a date, or seconds since 1970")
-    raise InputError(f"In Neo4j, {where} is {value!r}, and should be {expected}. Correct it, then sync again.")
+    raise _mistyped(where, value, expected)
+
+
+def _mistyped(where: str, value: object, expected: str) -> InputError:
+    return InputError(f"In Neo4j, {where} is {value!r}, and should be {expected}. Correct it, then sync again.")
 
 
 def _seconds(value: Any) -> float:

@@ -13,12 +13,12 @@ import platformdirs
 import polars as pl
 
 from reciproca.errors import StoreError
-from reciproca.graph_schema.facts import ADDRESS, FORMAT_VERSION, TABLES, Table
+from reciproca.graph_schema.facts import FORMAT_VERSION, TABLES, Table
 from reciproca.graph_schema.neo4j.blocks import BLOCKS_PER_DELETION, ROWS_PER_BLOCK, in_parts, pack, unpack
 from reciproca.graph_schema.neo4j.link import Link, Statement
 from reciproca.graph_schema.neo4j.mirror import Mirror
 from reciproca.graph_schema.neo4j.statements import delete_some
-from reciproca.graph_schema.store import Change, Head, Store, no_database, require_known_format
+from reciproca.graph_schema.store import Change, Head, Store, is_among, no_database, require_known_format
 
 _INDEXES = {
     "reciproca_lock": ("CONSTRAINT", "FOR (n:ReciprocaLock) REQUIRE n.name IS UNIQUE"),
@@ -125,12 +125,17 @@ class Neo4jStore(Store):
             query, table=table.name, after=revisions[0] - 1, through=revisions[-1], revisions=revisions
         )
         retire = "MATCH (block) WHERE elementId(block) = $element SET block.until = $revision"
+        erased = _places(addresses).sort()
         for element, block in found:
             (rows,) = unpack([block], table.stored_columns)
-            kept = rows.join(addresses, on=ADDRESS, how="anti", maintain_order="left")
+            kept = rows.remove(is_among(_places(rows), erased))
             if kept.height < rows.height:
                 rest = [] if kept.is_empty() else [_new_block(table, kept, revision)]
                 self.link.write((retire, {"element": element, "revision": revision}), *rest)
+
+
+def _places(rows: pl.DataFrame) -> pl.Series:
+    return rows.select(pl.col("revision").cast(pl.Int128) * 2**40 + pl.col("ordinal")).to_series()
 
 
 def _new_block(table: Table, rows: pl.DataFrame, since: int) -> Statement:

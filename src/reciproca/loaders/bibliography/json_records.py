@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from reciproca.errors import InputError
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.limits import MOST_BROKEN_LINES, check_record_size
+from reciproca.loaders.report import FileReport
 
 _BLOCK = 256 * 1024
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")

@@ -10,9 +10,9 @@ import polars as pl
 
 from reciproca.graph_schema.facts import TABLES, Facts
 from reciproca.loaders.bibliography.identifiers import bare_doi, bare_orcid, content_ids
-from reciproca.loaders.files import FileReport
-from reciproca.loaders.identity.names import ADDRESS, folded, with_name_parts, without_addresses
+from reciproca.loaders.identity.names import ADDRESS, folded, last_name, with_name_parts, without_addresses
 from reciproca.loaders.limits import LARGEST_RECORD, MOST_AUTHORS, TOO_MANY_AUTHORS, check_record_size
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.sheet import Sheet, tidy, year_in
 
 RECORDS_PER_CHUNK = 5_000
@@ -223,9 +223,8 @@ def _with_emails(authors: pl.DataFrame) -> pl.DataFrame:
         .filter(~email.str.contains("}", literal=True))
         .unique(["slot", "email"])
     )
-    surname = pl.col("block").str.extract(r"(\S+)$")
     mailbox = folded(email.str.extract("^([^@]*)"))
-    claims = with_name_parts(claims).with_columns(is_named=mailbox.str.contains(surname, literal=True))
+    claims = with_name_parts(claims).with_columns(is_named=mailbox.str.contains(last_name(), literal=True))
     is_alone = pl.col("is_by_author") & (pl.len().over("row", "email") == 1) & (pl.len().over("slot") == 1)
     clear = claims.filter((is_named & (is_named.sum().over("row", "email") == 1)) | is_alone)
     return authors.join(clear.group_by("slot").agg(email.min()), on="slot", how="left", maintain_order="left")

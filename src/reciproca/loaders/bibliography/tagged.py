@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.limits import LARGEST_RECORD, MOST_PARTS, check_record_size
+from reciproca.loaders.report import FileReport
 
 
 class Tagged:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
+from reciproca.loaders.report import FileReport
 
 
 @dataclass(frozen=True)

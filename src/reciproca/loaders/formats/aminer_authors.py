@@ -9,9 +9,10 @@ import polars as pl
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.papers import RECORDS_PER_CHUNK, plain
 from reciproca.loaders.bibliography.tagged import tagged_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
 from reciproca.loaders.identity.names import without_addresses
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.sheet import Sheet, tidy
 
 _FIELD = re.compile(r"#(\w+)")

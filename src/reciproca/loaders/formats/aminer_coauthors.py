@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.grid import line_chunks
 from reciproca.loaders.tables.kinds.contacts import both_ways, skip_non_pairs
 from reciproca.loaders.tables.sheet import Sheet

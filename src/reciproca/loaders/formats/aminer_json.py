@@ -8,8 +8,9 @@ from typing import Any
 from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.json_records import is_json, json_records
 from reciproca.loaders.bibliography.papers import Author, Paper, from_inverted_index, read_papers
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _without_mongo_types = partial(re.compile(r"Number(?:Int|Long)\((-?\d+)\)").sub, r"\1")
 

@@ -7,8 +7,9 @@ from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.names import listed_names
 from reciproca.loaders.bibliography.papers import Author, Paper, items, read_papers
 from reciproca.loaders.bibliography.tagged import Tagged, tagged_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _FIELD = re.compile(r"#(index|year|conf|citation|arnetid|[*@otc%!])")
 

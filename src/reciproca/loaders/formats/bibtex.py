@@ -19,9 +19,10 @@ from reciproca.loaders.bibliography.papers import (
     read_papers,
     share_addresses,
 )
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
 from reciproca.loaders.limits import LONGEST_LATEX, check_record_size
+from reciproca.loaders.report import FileReport
 
 Entry = defaultdict[str, str]
 
@@ -37,7 +38,11 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def recognises(file: InputFile) -> bool:
-    return _BLOCK_START.search(file.head) is not None
+    found = _BLOCK_START.search(file.head)
+    if found is None:
+        return False
+    before = re.sub(r"(?m)^\s*%.*", "", file.head[: found.start()])
+    return before.count('"') % 2 == 0  # else it is code in a quoted cell of a table
 
 
 def read(file: InputFile, report: FileReport) -> Iterator[Facts]:

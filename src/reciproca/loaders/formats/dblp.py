@@ -8,8 +8,9 @@ from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.identifiers import bare_orcid
 from reciproca.loaders.bibliography.papers import A_VOLUME, Author, Paper, UnusableError, read_papers
 from reciproca.loaders.bibliography.xml_records import Element, root_name, text_of, xml_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _PAPERS = ("article", "inproceedings", "incollection", "book", "phdthesis", "mastersthesis", "data", "proceedings")
 

@@ -9,8 +9,9 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.grid import line_chunks
 from reciproca.loaders.tables.kinds.contacts import contact_facts
 from reciproca.loaders.tables.sheet import Sheet

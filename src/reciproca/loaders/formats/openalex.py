@@ -15,8 +15,9 @@ from reciproca.loaders.bibliography.papers import (
     from_inverted_index,
     read_papers,
 )
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 FIELDS = "id,doi,ids,title,type,publication_year,primary_location,authorships,abstract_inverted_index,referenced_works"
 

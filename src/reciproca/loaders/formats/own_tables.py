@@ -5,8 +5,9 @@ from functools import partial
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.grid import text_grids
 from reciproca.loaders.tables.recognition import find_header, find_separator, stream_table, table_kinds
 from reciproca.loaders.tables.workbooks import is_workbook, workbook_grids

@@ -8,8 +8,9 @@ from reciproca.loaders.bibliography.identifiers import numeric_id
 from reciproca.loaders.bibliography.names import surname_first
 from reciproca.loaders.bibliography.papers import Author, Paper, read_papers
 from reciproca.loaders.bibliography.tagged import Tagged, tagged_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _FIELD = re.compile(r"([A-Z]{2,4})\s{0,2}-(?!\S)")
 _NOT_AUTHORS = ("CN", "ED", "FED", "FIR", "IR")  # groups, editors and investigators

@@ -7,8 +7,9 @@ from reciproca.loaders.bibliography.identifiers import numeric_id
 from reciproca.loaders.bibliography.names import surname_first
 from reciproca.loaders.bibliography.papers import Author, Paper, read_papers
 from reciproca.loaders.bibliography.xml_records import Element, root_name, text_of, xml_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 

@@ -17,8 +17,9 @@ from reciproca.loaders.bibliography.papers import (
     share_addresses,
 )
 from reciproca.loaders.bibliography.tagged import Tagged, tagged_records
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _FIELD = re.compile(r"\s*([A-Z][A-Z0-9])(?:\s\s-|\s-(?!\S))")
 

@@ -9,9 +9,10 @@ from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
 from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.loaders.archives import check_member_count, members_in
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format, stack_exchange_xml
 from reciproca.loaders.limits import check_expansion
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.stack_exchange import KIND, TABLES
 
 _WANTED = [f"{table.name}.xml" for table in TABLES.values() if table.to_facts]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.stack_exchange import KIND, DumpTable, table_with
 from reciproca.loaders.tables.grid import SEPARATORS, text_grids
 from reciproca.loaders.tables.streaming import as_if_whole

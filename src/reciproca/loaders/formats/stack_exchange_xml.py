@@ -8,9 +8,10 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
 from reciproca.loaders.limits import DEEPEST_NESTING, LONGEST_CELL
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.stack_exchange import KIND, TABLES
 
 CHARACTERS_PER_CHUNK = 4 * 1024 * 1024

@@ -8,8 +8,9 @@ from reciproca.graph_schema.facts import Facts
 from reciproca.loaders.bibliography.papers import Paper, read_papers
 from reciproca.loaders.bibliography.tagged import Tagged, tagged_records
 from reciproca.loaders.bibliography.web_of_science import to_paper
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.formats import Format
+from reciproca.loaders.report import FileReport
 
 _FIELD = re.compile(r"(?!FN|VR|EF)([A-Z][A-Z0-9])(?:\s|$)")
 _ONE_ITEM_A_LINE = ("AU", "AF", "C1", "CR")

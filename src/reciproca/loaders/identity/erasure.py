@@ -6,7 +6,7 @@ import polars as pl
 
 from reciproca.graph_schema.facts import ADDRESS, TABLES, Facts
 from reciproca.graph_schema.store import Change
-from reciproca.loaders.identity.names import folded, last_name
+from reciproca.loaders.identity.names import folded, last_name, with_name_parts
 from reciproca.loaders.identity.papers import identify_papers
 from reciproca.loaders.identity.people import identify_people
 from reciproca.loaders.identity.tombstones import Tombstones, key_tokens, mention_tokens, reference_tokens
@@ -70,10 +70,11 @@ def _sources_changed(facts: Facts, kept: Facts) -> set[str]:
 def _labels_naming(mentions: pl.DataFrame, aliases: pl.Series, sources: set[str]) -> pl.Series:
     """The labels with the person's surname as a word, or with their whole name or an id of theirs anywhere."""
     label, surname, given = folded(pl.col("label")), last_name(), pl.col("given")
+    mentions = pl.concat([mentions, with_name_parts(aliases.to_frame("name"))], how="diagonal_relaxed")
     spelt = [mentions.select(text=text) for text in (given + surname, surname + given, pl.col("key"), pl.col("orcid"))]
     texts = pl.concat([*spelt, aliases.to_frame("text")]).select(folded(pl.col("text")).str.replace_all("-", ""))
-    runs = texts.filter(pl.col("text").str.len_chars() >= SHORTEST_TELLING)["text"].unique().to_list()
+    runs = texts.filter(pl.col("text").str.len_chars() >= SHORTEST_TELLING)["text"].unique()
     surnames = mentions.select(surname.drop_nulls().unique()).to_series()
     has_surname = label.str.extract_all(r"\p{L}+").list.eval(pl.element().is_in(surnames.implode())).list.any()
     labels = pl.DataFrame({"label": sorted(sources)}, {"label": pl.String})
-    return labels.filter(has_surname | label.str.replace_all("-", "").str.contains_any(runs))["label"]
+    return labels.filter(has_surname | label.str.replace_all("-", "").str.contains_any(pl.lit(runs).implode()))["label"]

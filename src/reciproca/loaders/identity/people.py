@@ -11,7 +11,7 @@ from reciproca.loaders.identity.clusters import Clusters, best_of_each, row_numb
 from reciproca.loaders.identity.decisions import Decision, decided
 from reciproca.loaders.identity.joining import join_mentions, links_between
 from reciproca.loaders.identity.mentions import Rank, find_mentions
-from reciproca.loaders.identity.names import given_name_first, without_addresses
+from reciproca.loaders.identity.names import given_name_first, is_address, without_addresses
 
 _NODE, _HANDLE, _RANK, _NAME, _PERSON = map(pl.col, ("node", "handle", "rank", "name", "person"))
 
@@ -38,7 +38,10 @@ def identify_people(facts: Facts, author_slots: pl.DataFrame, *, every_seat: boo
     """With `every_seat`, even authors who have another handle get a `seat`, by which they can be moved."""
     profiles = TABLES["people"].current(facts["people"])
     mentions, handles = join_mentions(facts, find_mentions(facts, author_slots, profiles, every_seat=every_seat))
-    columns = [rows[c].unique() for rows in facts.values() for c in PERSON_COLUMNS if c in rows.columns]
+    # A link or a setting does not keep someone in the community. A standing opt-out does, in case they come back.
+    naming = {name: rows for name, rows in facts.items() if name not in ("links", "preferences")}
+    naming["opt_outs"] = TABLES["opt_outs"].current(facts["opt_outs"]).filter("opted_out")
+    columns = [rows[c].unique() for rows in naming.values() for c in PERSON_COLUMNS if c in rows.columns]
     references = pl.concat(columns).drop_nulls().unique().to_frame("reference")
     handles = with_references(handles, mentions, references, profiles)
 
@@ -115,7 +118,7 @@ def _names(profiles: pl.DataFrame, mentions: pl.DataFrame, referred: pl.DataFram
         name=pl.coalesce("name", _PERSON.str.strip_prefix(pl.col("site") + ":")),
         tier=pl.when(_NAME.is_null()).then(4).otherwise(1),
     )
-    written = referred.filter(_RANK.is_null()).select("node", name="handle", tier=2)
+    written = referred.filter(_RANK.is_null(), ~is_address(_HANDLE)).select("node", name="handle", tier=2)
     names = pl.concat([described, site_users, written], how="diagonal_relaxed")
     flaws = [~is_own, ~(is_own & pl.col("is_profile")), ~is_full, ~pl.col("is_kept"), _NAME.str.to_uppercase() == _NAME]
     length = _NAME.str.len_bytes().cast(pl.Int64)

@@ -30,6 +30,8 @@ class Tombstones:
         stones = decided(facts, Decision.FORGET)
         self._digests = set(stones["subject"])
         self._salts = stones["other"].unique().sort().to_list()
+        self._cleared: set[str] = set()
+        self._cleared_by = 0
 
     def bury(self, tokens: pl.Series) -> pl.DataFrame:
         """Add tombstones, and give them as rows to store."""
@@ -52,9 +54,17 @@ class Tombstones:
             profiles = names.with_name_parts(profiles)
             rows = rows.remove(row_numbers().is_in(self._recognised(profiles).implode()))
         for column in set(PERSON_COLUMNS).intersection(rows.columns, TABLES[table].columns):
-            tokens = reference_tokens(rows.select(row=pl.col(column).drop_nulls().unique()), _ROW)
-            rows = rows.remove(pl.col(column).is_in(self._buried(tokens)["row"].implode()))
+            rows = rows.remove(pl.col(column).is_in(self._buried_references(rows[column]).implode()))
         return rows
+
+    def _buried_references(self, references: pl.Series) -> pl.Series:
+        """The chunks of an import name the same people again and again, so those who pass are remembered."""
+        if self._cleared_by != len(self._digests):
+            self._cleared, self._cleared_by = set(), len(self._digests)
+        unseen = set(references.drop_nulls().unique()) - self._cleared
+        buried = self._buried(reference_tokens(pl.Series("row", list(unseen), pl.String).to_frame(), _ROW))["row"]
+        self._cleared |= unseen.difference(buried)
+        return buried
 
     def veils(self, labels: pl.Series) -> dict[str, str]:
         """What stands in for each of these labels or DBLP keys that names a forgotten person."""

@@ -13,7 +13,8 @@ import polars as pl
 
 from reciproca.errors import InputError
 from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport, InputFile, ReadOptions
+from reciproca.loaders.files import InputFile, ReadOptions
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables import kinds as kinds_package
 from reciproca.loaders.tables.grid import SEPARATORS, head_grid
 from reciproca.loaders.tables.sheet import Sheet, tidy

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from reciproca.errors import InputError
-from reciproca.loaders.files import COLOUR_CODE, FileReport, ReadOptions
+from reciproca.loaders.files import COLOUR_CODE, ReadOptions
 from reciproca.loaders.limits import MOST_PARTS
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.numbers import restored_ids, to_number, to_whole_number
 from reciproca.loaders.tables.times import SERIAL_DAYS, from_serial_days, to_seconds
 from reciproca.loaders.tables.verdicts import Verdicts

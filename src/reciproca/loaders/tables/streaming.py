@@ -9,13 +9,12 @@ from typing import IO
 import polars as pl
 
 from reciproca.errors import StoreError
-from reciproca.graph_schema.facts import Facts
-from reciproca.loaders.files import FileReport
+from reciproca.graph_schema.facts import MESSAGE_TABLES, Facts
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.verdicts import Verdicts
 
 MESSAGES_PER_CHUNK = 500_000
 
-_MESSAGE_TABLES = ("contacts", "declines")
 _BYTES_IN_MEMORY = 16 * 1024 * 1024
 
 
@@ -33,7 +32,7 @@ def as_if_whole(read: Callable[[FileReport, Verdicts], Iterator[Facts]], report:
                     raise verdicts.objection
                 vars(report).update(vars(draft))
                 for table in list(shelf.heights):
-                    chunks = _numbered(shelf, table) if table in _MESSAGE_TABLES else shelf.take(table)
+                    chunks = _numbered(shelf, table) if table in MESSAGE_TABLES else shelf.take(table)
                     yield from ({table: rows} for rows in chunks)
                 return
         verdicts = Verdicts(verdicts.latest)

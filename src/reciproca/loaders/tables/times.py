@@ -19,7 +19,8 @@ SERIAL_DAYS = (29_221, 54_789)  # a spreadsheet's count for 1980 and for 2050
 _DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]|$)"
-_ISO_FORMATS = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+_CLOCKS = (" %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %H:%M", "", " %I:%M %p", " %I:%M:%S %p")
+_ISO_FORMATS = tuple(f"%Y-%m-%d{clock}" for clock in _CLOCKS)
 _LAST_SECOND = 1e11  # in the year 5138
 _FIRST_UNIX_SECOND = 1e8  # in 1973
 

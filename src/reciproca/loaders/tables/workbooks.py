@@ -13,8 +13,9 @@ import polars as pl
 from reciproca.errors import InputError
 from reciproca.graph_schema.scratch import scratch_folder
 from reciproca.loaders.archives import opened_zip, zip_members
-from reciproca.loaders.files import FileReport, InputFile
+from reciproca.loaders.files import InputFile
 from reciproca.loaders.limits import MOST_SHEET_CELLS, WORKBOOK_MEMORY, WORKBOOK_MEMORY_PER_BYTE
+from reciproca.loaders.report import FileReport
 from reciproca.loaders.tables.grid import numbered
 
 _CELL = rb'<(?:\w{1,20}:)?c [^<>]{0,100}?\br="([A-Z]{1,3})(\d{1,7})"'

@@ -26,11 +26,21 @@ def contact_facts(sheet: Sheet) -> Facts:
         sheet.rows = sheet.rows.with_columns(time=pl.coalesce(pl.when(is_clock).then(joined), "time", "date"))
         sheet.headers = {"time": "date", **sheet.headers}
     sheet.parse_time("time")
-    refusals = (_says(sheet.rows[column], _DECLINES) for column in ("kind", "type", "status"))
+    refusals = (_says(sheet.rows[column], _DECLINES) for column in ("kind", "type"))
     declined = pl.any_horizontal(pl.col("rating") < 0, *refusals).fill_null(False)
     messages = sheet.rows.select(
-        "time", sender="source", recipient="target", declined=declined, mutual=_says(sheet.rows["type"], ["undirected"])
+        "time",
+        sender="source",
+        recipient="target",
+        declined=declined,
+        mutual=_says(sheet.rows["type"], ["undirected"]),
+        refused=_says(sheet.rows["status"], _DECLINES),
     )
+    # A status tells what became of a request, so it is the recipient who declined.
+    answers = messages.filter("refused", declined=False).with_columns(
+        sender="recipient", recipient="sender", declined=True
+    )
+    messages = pl.concat([messages, answers]).drop("refused")
     messages = pl.concat([messages.remove("mutual"), both_ways(messages.filter("mutual"))]).drop("mutual")
     facts = {"contacts": messages.remove("declined"), "declines": messages.filter("declined")}
     return {name: rows.drop("declined") for name, rows in facts.items()}
