@@ -3,7 +3,7 @@
     uv run python benchmarks/everything [--sizes small shared] [--stores embedded] [--only import "one list"]
 
 Each interface gets a new database, and so imports and fits for itself. A quick feature is repeated, and its median is
-given. Memory is that of the product's processes together; a Neo4j server's is apart, and NEO4J_HEAP bounds it.
+given. Memory is that of the product's processes together; a Neo4j server takes about 3 GB besides.
 """
 
 import argparse
@@ -37,6 +37,12 @@ def timed(ask, request, is_repeated):
     return statistics.median(seconds[is_repeated:])
 
 
+def imported_aside(db, feature, ask):
+    with INTERFACES["cli"](db) as command:
+        command(feature.cli)
+    ask(("POST", "/refits", None))
+
+
 def run(size, store, interface, db, scratch, options):
     given, rows = prepared(size, options.data or scratch), csv.writer(sys.stdout)
     with INTERFACES[interface](db) as ask:
@@ -50,6 +56,11 @@ def run(size, store, interface, db, scratch, options):
                 result = [f"{seconds:.4f}", f"{peak[0] / 1e9:.2f}", ""]
             except RefusedError as refusal:
                 result = ["", "", " ".join(str(refusal).split())]
+                if (interface, feature.name) == (
+                    "http",
+                    "import",
+                ):  # as an upload past its limit is; the rest can still be timed
+                    imported_aside(db, feature, ask)
             rows.writerow([size, store, interface, feature.name, *result])
             sys.stdout.flush()
 
@@ -80,7 +91,11 @@ def main():
                 run(size, store, interface, options.db or own, Path(scratch), options)
             else:
                 one = ["--sizes", size, "--stores", store, "--interfaces", interface, "--inside-neo4j"]
-                subprocess.run([SCRATCH_NEO4J, sys.executable, *sys.argv, *one], check=True)
+                subprocess.run(
+                    [SCRATCH_NEO4J, sys.executable, *sys.argv, *one],
+                    check=True,
+                    env=os.environ | {"NEO4J_SIZE": "large"},
+                )
 
 
 if __name__ == "__main__":

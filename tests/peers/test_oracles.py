@@ -15,6 +15,8 @@ from scipy.spatial.distance import jensenshannon
 from reciproca.engine.peers.baselines import AdamicAdar
 from reciproca.engine.peers.cfbpr import Cfbpr, NeighbourSettings, Ropr
 from reciproca.engine.peers.cfrpr import Cfrpr, CfrprSettings
+from reciproca.engine.peers.closeness import MOST_READ_PER_CELL
+from reciproca.engine.peers.content import Content
 from reciproca.engine.peers.crbpr import Crbpr, CrbprSettings
 from reciproca.engine.peers.msbpr import Msbpr, greedy_weights
 from reciproca.engine.peers.quality import g_index, person_quality
@@ -204,3 +206,11 @@ def test_unknown_quality_is_neutral_and_a_record_moves_it():
 def test_the_greedy_search_favours_the_part_that_predicts():
     parts = np.random.default_rng(0).random((200, 30, 3), dtype=np.float32)
     assert greedy_weights(parts, parts[..., 1] > 0.95)[1] > 0.8
+
+
+def test_people_with_the_same_topics_read_different_parts_of_their_cell():
+    size = 2 * MOST_READ_PER_CELL
+    snapshot = snapshot_of(pl.DataFrame({"id": range(size), "name": range(size), "capacity": 1}))
+    content = Content(snapshot, np.full((size, 2), 0.5, np.float32), np.ones((1, 2), np.float32))
+    candidates = content.parts(np.arange(50, dtype=np.int32), peer_rules(snapshot), 10).candidates
+    assert (candidates.min() >= 0, len(np.unique(candidates)) > 400) == (True, True)

@@ -10,6 +10,8 @@ from reciproca.engine.kernels import Totals, add_rows, cell_of, clear, kernel, k
 
 TOPIC, ADAMIC_ADAR, PATH, INSTITUTION = range(4)
 SAME_INSTITUTION = 0.5  # what joint papers ÷ the sum of papers gives, were there any
+# People with the same topics share a cell, however many they are. Each asker reads another stretch of a crowded one.
+MOST_READ_PER_CELL = 5000
 
 
 class Layout(NamedTuple):
@@ -18,7 +20,10 @@ class Layout(NamedTuple):
     mixtures: Scores
     """People × topics, all 0 for someone with no text."""
     roots: Scores
-    """The square roots of `mixtures`, whose dot product is a quick stand-in for their similarity."""
+    """The square roots of `mixtures`, whose dot product is a quick stand-in for their similarity.
+
+    They are in the order of `cells`, so that a search reads memory straight through.
+    """
     entropies: Scores
     cells: Rows
     """Cells of topic space × the people in each."""
@@ -87,10 +92,14 @@ def _shortlist(layout: Layout, askers: Askers, rules: Rules, totals: Totals, can
         unpack(near, candidates[i], unused)
         root, count = np.sqrt(askers.mixtures[i]), 0
         for cell in askers.nearest_cells[i][: askers.nearest_cells.shape[1] * has_text]:
-            for other in row_of(layout.cells, cell)[0]:
-                likeness = np.float32(0)
-                for topic in range(len(root)):
-                    likeness += root[topic] * roots[other, topic]
+            start, end = layout.cells.starts[cell], layout.cells.starts[cell + 1]
+            if end - start > MOST_READ_PER_CELL:
+                start += np.int64(person) * 2654435761 % (end - start - MOST_READ_PER_CELL + 1)
+                end = start + MOST_READ_PER_CELL
+            for place in range(start, end):
+                other, theirs, likeness = layout.cells.columns[place], roots[place], np.float32(0)
+                for topic in range(np.uint64(len(root))):
+                    likeness += root[topic] * theirs[topic]
                 totals.sums[other], totals.touched[count] = likeness, other
                 count += 1
         for other in candidates[i, :taken]:

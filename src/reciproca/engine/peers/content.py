@@ -78,11 +78,12 @@ class Content:
         with_text = np.flatnonzero(mixtures.any(axis=1))
         blocks = np.array_split(with_text, 1 + len(with_text) // 4096)
         cell = np.concatenate([(roots[block] @ centres.T).argmax(axis=1) for block in blocks])
+        cells = Rows.of(incidence(cell, with_text, (len(centres), snapshot.size)))
         self._layout = Layout(
             mixtures,
-            roots,
+            roots[cells.columns],
             entropy(mixtures),
-            cells=Rows.of(incidence(cell, with_text, (len(centres), snapshot.size))),
+            cells,
             coauthors=Rows.of(with_empty_row(by_rarity(coauthors))),
             reach=Rows.of(coauthors),
             works_at=Rows.of(with_empty_row(snapshot.works_at)),
@@ -92,8 +93,9 @@ class Content:
     def parts(self, people: Positions, rules: Rules, length: int, mixtures: Scores | None = None) -> Parts:
         """`mixtures` gives the askers' topics, if they are not the stored ones."""
         mixtures = self._layout.mixtures[people] if mixtures is None else mixtures
-        nearest = np.argsort(-np.einsum("pt,ct->pc", np.sqrt(mixtures), self._centres), axis=1, kind="stable")
-        askers = Askers(people, mixtures, np.ascontiguousarray(nearest[:, :CELLS_SEARCHED]))
+        remoteness = -np.einsum("pt,ct->pc", np.sqrt(mixtures), self._centres)
+        nearest = np.argpartition(remoteness, min(CELLS_SEARCHED, len(self._centres)) - 1, axis=1)
+        askers = Askers(people, mixtures, np.sort(nearest[:, :CELLS_SEARCHED], axis=1))
         candidates, closeness = shortlists(self._layout, askers, rules, length)
         topic, adamic_adar, path, institution = np.moveaxis(closeness, -1, 0)
 
