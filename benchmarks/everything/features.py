@@ -28,6 +28,7 @@ def features(given, scratch):
     one_list = ["recommend", person], call("recommend", person), ("GET", f"{own}/peers", None)
     one_route = ["route", text], call("route", text), ("POST", "/experts", {"title": text})
     query = ["cypher", CYPHER], call("cypher", CYPHER), ("POST", "/cypher", {"query": CYPHER})
+    (newcomer := scratch / "newcomer.csv").write_text("name,interests\nNew Comer,glaciers\n")
     return [
         Feature(
             "import",
@@ -121,5 +122,11 @@ def features(given, scratch):
             ("PUT", "/answers/benchmark", {"question": given.question, "answerer": person, "body": text}),
         ),
         Feature("route after an answer", None, *one_route[1:]),
+        Feature(
+            "import one person",
+            ["import", newcomer],
+            call("import_files", newcomer),
+            ("POST", "/imports", {"upload": [newcomer]}),
+        ),
         Feature("forget", ["people", "forget", peer, "--yes"], call("forget_person", peer)),
     ]
