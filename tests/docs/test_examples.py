@@ -35,8 +35,6 @@ NEO4J = r"(neo4j|bolt)(\+s)?://[^\s\"']+"
 SCHEDULER = r"(tcp|tls)://[^\s\"']+|(?<=--scheduler )\S+|(?<=scheduler=\")[^\"]+"
 SERVICE = r"http://(127\.0\.0\.1|localhost):8000"
 NEURAL = r"\b(arib|edqau|embeddings)\b"
-# Each of these is a fault of its page.
-CORRECTIONS = {"export network.gexf --recommendations": "export suggested.gexf --recommendations"}
 TOKEN = "the-operator-of-the-examples"
 
 
@@ -119,8 +117,6 @@ class Reader:
         assert done.returncode == 0, (done.stdout + done.stderr).decode()
 
     def _localised(self, text):
-        for wrong, right in CORRECTIONS.items():
-            text = text.replace(wrong, right)
         if re.search(NEURAL, text):
             require(find_spec("sentence_transformers"), "the neural extra")
         if "openalex" in text:
@@ -161,9 +157,8 @@ def reader(request, db, tmp_path, monkeypatch):
 @pytest.mark.parametrize("block", list(examples()), ids=str)
 def test_the_example_runs(block, reader, database, tmp_path):
     example_files.provide(block.text, tmp_path)
-    if not (
-        block.page == manual.README and block.text.startswith("reciproca import scopus")
-    ):  # a new user has no database
+    is_new_user = block.page == manual.README and block.text.startswith("reciproca import scopus")
+    if not is_new_user:
         shutil.copytree(database, tmp_path / "reciproca-db")
     getattr(reader, block.language)(block.text)
     for shown in manual.blocks(block.page):
