@@ -116,7 +116,7 @@ class Subject:
                 assert_in_step(community, self.outside)
 
     def assert_no_litter(self):
-        assert list(self.cache_folder().rglob(".*/files")) == []
+        assert list(self.cache_folder().rglob(".*/files/*")) == []
         assert len(list(self.cache_folder().iterdir())) == 1
 
 

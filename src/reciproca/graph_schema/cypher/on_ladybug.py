@@ -35,7 +35,7 @@ def build(graph: Graph, scratch: Path, stem: str) -> Path:
             statements.append(f"COPY `{name}` FROM '{name}.parquet'")
     outcome = _in_child(draft := scratch / "draft", [*statements, "CHECKPOINT"])
     if "rows" not in outcome:
-        raise StoreError(" ".join(outcome.values()))
+        raise StoreError(" ".join(outcome.values()).partition("\n")[0].strip())
     return draft.rename(scratch / f"{stem}-{_checksum(draft)}.lbug")
 
 
