@@ -5,9 +5,9 @@ import polars as pl
 from reciproca.engine.snapshot import POINTS_TO, Snapshot
 from reciproca.graph_schema.facts import DEFAULT_SITE
 from reciproca.loaders.identity.names import name_key
+from reciproca.loaders.public_graph import YEAR
 
 _TIME = pl.from_epoch((pl.col("time") * 1e6).round().cast(pl.Int64), "us").dt.strftime("%Y-%m-%d %H:%M:%S%.f")
-_YEAR = pl.from_epoch(pl.col("time").cast(pl.Int64)).dt.year()
 
 
 def own_tables(snapshot: Snapshot) -> dict[str, pl.DataFrame]:
@@ -30,7 +30,7 @@ def own_tables(snapshot: Snapshot) -> dict[str, pl.DataFrame]:
         "papers": _papers(snapshot),
         "contacts": messages.select(source=id_of("sender"), target=id_of("recipient"), time=_TIME, kind="kind"),
         "conflicts": snapshot.conflicts.select(id_of("first"), id_of("second"), "reason"),
-        "grants": snapshot.grants.select("id", "title", "level", holder=id_of("person"), year=_YEAR),
+        "grants": snapshot.grants.select("id", "title", "level", holder=id_of("person"), year=YEAR),
         "venues": snapshot.papers.select("venue", "quartile").drop_nulls().unique().sort("venue"),
         "questions": snapshot.questions.select(
             own_id, "title", "body", "tags", _TIME, "score", "closed", asker=id_of("person")

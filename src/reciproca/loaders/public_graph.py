@@ -13,6 +13,8 @@ from reciproca.graph_schema.graph import END, KINDS, RESEARCHER, START, Graph, K
 # Neo4j refuses to index a value of more than about 8,000 bytes.
 LONGEST_INDEXED_BYTES = 4000
 
+YEAR = pl.from_epoch(pl.col("time").cast(pl.Int64)).dt.year()
+
 _Projection = Callable[[Snapshot], pl.DataFrame]
 
 
@@ -30,8 +32,7 @@ def _contacts(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def _grants(snapshot: Snapshot) -> pl.DataFrame:
-    year = pl.from_epoch(pl.col("time").cast(pl.Int64)).dt.year()
-    return snapshot.grants.with_columns(year=year).unique("id", keep="first", maintain_order=True)
+    return snapshot.grants.with_columns(year=YEAR).unique("id", keep="first", maintain_order=True)
 
 
 def _venues(snapshot: Snapshot) -> pl.DataFrame:
