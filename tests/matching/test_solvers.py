@@ -122,6 +122,16 @@ def test_a_large_group_is_near_the_bound_with_or_without_shortlists(monkeypatch,
     assert 0.92 * bound <= in_parts < total
 
 
+@pytest.mark.parametrize("per_person", [1, 3])
+@pytest.mark.parametrize("mentoring", [False, True])
+def test_everyone_is_paired_though_all_would_choose_the_same_few(monkeypatch, per_person, mentoring):
+    monkeypatch.setattr(people, "MOST_TABLE_CELLS", 0)
+    appeal, office = np.linspace(1, 0.1, 3000, dtype=np.float32), np.arange(3000) // 1000
+    fit = Given(np.outer(appeal, appeal), office[:, None] == office)
+    is_mentor = np.arange(3000) % 2 == 0 if mentoring else None
+    assert checked(fit, np.full(3000, per_person), is_mentor)[0] == 3000
+
+
 def reviews_of(scores, per_paper, loads, **options):
     reviews, bound = assign(scores.__getitem__, len(scores), per_paper, loads, **options)
     assert np.isfinite(scores[reviews.left, reviews.right]).all()

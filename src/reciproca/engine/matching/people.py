@@ -19,7 +19,8 @@ LIKELIEST, LIKELIEST_IN_A_CROWD = 14, 6
 CROWD = 20_000
 MOST_SOLVED_TOGETHER = 65_000
 SHARE_PER_ROUND = 0.5
-MOST_ROUNDS = 30
+STALLED = 0.1
+"""A round that fills less than this part of its share has found nearly all that asking its way can."""
 
 
 class PairScores(Protocol):
@@ -62,8 +63,9 @@ def partner_counts(rules: Rules, people: Positions, enough: Array, capacity: Arr
 
 
 def _eligible(rules: Rules, rows: Positions, columns: Positions) -> Mask:
-    admitted = np.empty((len(rows), len(columns)), dtype=bool)
-    _admit(rules, rows, columns, admitted)
+    """`columns` has a row of people for each of `rows`, or one row for them all."""
+    admitted = np.empty((len(rows), columns.shape[-1]), dtype=bool)
+    _admit(rules, rows, np.broadcast_to(columns, admitted.shape), admitted)
     return admitted
 
 
@@ -108,19 +110,20 @@ def _solved(edges: Edges, capacity: Array, is_mentor: Mask | None) -> tuple[Edge
 def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edges:
     """Everyone's likeliest partners are much the same few, and most people cannot have them.
 
-    So a greedy trial fills half the places, those left over ask again among themselves, and so on.
+    So a greedy trial fills half the places, those left over ask again among themselves, and so on. People whom
+    nothing links would go on naming the same few, so once the trials stall, their partners are drawn by lot.
     """
-    room, edges = capacity.copy(), NO_EDGES
+    room, edges, ways = capacity.copy(), NO_EDGES, [_asked, _drawn]
     likeliest = LIKELIEST if np.count_nonzero(capacity) <= CROWD else LIKELIEST_IN_A_CROWD
-    for _ in range(MOST_ROUNDS):
+    while ways:
         left, right = _sides(room, is_mentor)
         if is_last := left.sum() * right.sum() <= MOST_LEFTOVER_CELLS:
             at, to = np.nonzero(_eligible(fit.rules, _rows(left), _rows(right)))
             found = Edges(_rows(left)[at], _rows(right)[to], at)
         else:
             k = likeliest + 2 * int(np.median(room[right]))
-            found = _asked(fit, left, right, k)
-            found = found if is_mentor is None else Edges.joined(found, _asked(fit, right, left, k).swapped())
+            found = ways[0](fit, left, right, k)
+            found = found if is_mentor is None else Edges.joined(found, ways[0](fit, right, left, k).swapped())
         found = Edges.joined(found.ordered() if is_mentor is None else found).without(edges)
         if not len(found.left):
             break
@@ -129,7 +132,8 @@ def _candidates(fit: PairScores, capacity: Array, is_mentor: Mask | None) -> Edg
         if is_last:
             break
         most = int(SHARE_PER_ROUND * min(room[left].sum(), room[right].sum()) / (2 if is_mentor is None else 1)) + 1
-        take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room, most)
+        if take_greedily(*found.at(np.argsort(-found.scores, kind="stable"))[:2], room, most).sum() < STALLED * most:
+            ways.pop(0)
     return edges
 
 
@@ -139,10 +143,17 @@ def _asked(fit: PairScores, askers: Mask, among: Mask, k: int) -> Edges:
     return Edges(_rows(askers)[at], lists[at, places], places)
 
 
+def _drawn(fit: PairScores, askers: Mask, among: Mask, k: int) -> Edges:
+    rows = _rows(askers)
+    lots = np.random.default_rng(len(rows)).choice(_rows(among), (len(rows), k))
+    at, places = np.nonzero(_eligible(fit.rules, rows, lots))
+    return Edges(rows[at], lots[at, places], places)
+
+
 @kernel
 def _admit(rules: Rules, rows: Positions, columns: Positions, admitted: Mask) -> None:
     for i, request in enumerate(rows):
-        for j, person in enumerate(columns):
+        for j, person in enumerate(columns[i]):
             admitted[i, j] = admits(rules, request, person)
 
 
