@@ -172,6 +172,7 @@ def test_writes_that_wait_leave_room_for_readers(site):
     assert site.operator("PATCH", f"{OWN}/settings", {}).status_code == 503
     assert site.operator("GET", f"{OWN}/peers").status_code == 200
     assert site.operator("POST", "/peers", {"text": "glacier"}).status_code == 200
+    assert site.operator("POST", "/peers", {"text": "glacier", "model": "crbpr"}).status_code == 503
     assert site.stranger("POST", "/session", {"token": site.operator.token}).status_code == 200
 
 

@@ -70,7 +70,7 @@ class Routes(APIBlueprint):
         def declare(handler: Handler) -> Handler:
             @wraps(handler)
             def view(**given: Any) -> Response:
-                names_model = "model" in request.args or getattr(given.get("body"), "model", None)
+                names_model = "model" in request.args or "model" in getattr(given.get("body"), "model_fields_set", ())
                 with _room_to_wait(may_wait=bool(names_model) or not (reads or request.method in READING_METHODS)):
                     result = handler(**given)
                 if isinstance(result, BaseModel):
