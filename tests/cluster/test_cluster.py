@@ -1,5 +1,6 @@
 """The same rows from real worker processes, whatever befalls them."""
 
+import pickle
 import socket
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from reciproca import Community, ReciprocaError
-from reciproca.community.replicas import packed
+from reciproca.community.replicas import Replica, packed
 
 
 def assert_same(rows, expected):
@@ -70,6 +71,18 @@ def test_the_model_is_sent_once_and_nothing_is_left(loaded, dask, monkeypatch):
     loaded.recommend_all(spread=True, scheduler=dask.address)
     assert sent == [1]
     dask.until(lambda: not any(dask.client.has_what().values()))
+
+
+def test_a_job_holds_only_its_own_questions():
+    questions = pl.DataFrame({"tags": [[f"a tag with the number {number}"] for number in range(10_000)]})
+    job = Replica.job(len, [questions[5:7]], None)
+    assert len(job) < 2000
+    assert_same(pickle.loads(job)[1][0], questions[5:7])
+
+
+def test_reasons_hold_only_their_own_text(loaded):
+    rows = loaded.recommend("Researcher 001", k=3)
+    assert 1 <= pickle.dumps(rows).count("Wrote “".encode()) <= 3
 
 
 def test_workers_get_no_addresses(loaded):

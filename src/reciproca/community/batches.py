@@ -64,6 +64,11 @@ def in_batches(parts: Batches, times: int = 1) -> Iterator[pl.DataFrame]:
         yield pl.concat(held)
 
 
+def as_ipc(rows: pl.DataFrame) -> bytes:
+    """Left alone, a slice's lists of text are written with all the text of the frame that it was cut from."""
+    return rows.with_columns(pl.col(pl.List(pl.String)).list.eval(pl.element() + "")).write_ipc(None).getvalue()
+
+
 def sorted_by(column: str, parts: Batches, rows_each: int) -> Iterator[pl.DataFrame]:
     """A stable sort on a column of row numbers, each on up to `rows_each` rows. What is too large waits on disk."""
     span = max(BATCHES_PER_RUN * ROWS_PER_BATCH // rows_each, 1)
@@ -74,7 +79,7 @@ def sorted_by(column: str, parts: Batches, rows_each: int) -> Iterator[pl.DataFr
                 if run.is_empty():
                     yield run
                 for (number,), piece in run.group_by(pl.col(column) // span):
-                    pieces[number].append((shelf.tell(), shelf.write(piece.write_ipc(None).getbuffer())))
+                    pieces[number].append((shelf.tell(), shelf.write(as_ipc(piece))))
             for number in sorted(pieces):
                 found = []
                 for start, size in pieces[number]:

@@ -129,7 +129,9 @@ class _ClusterCrew(Crew[Scoring]):
         jobs = (Replica.job(work, blocks[start : start + size], among) for start in range(0, len(blocks), size))
         with self._cluster.answering():
             for task in ahead((self._start(_Task(job)) for job in jobs), lead):
-                yield from pickle.loads(self._finish(task))
+                results = pickle.loads(self._finish(task))
+                task.future.release()  # a wait that timed out leaves it in a reference cycle, and so on the worker
+                yield from results
 
     def _start(self, task: _Task) -> _Task:
         """On the worker that has least to do."""

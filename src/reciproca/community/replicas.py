@@ -1,5 +1,6 @@
 """What a worker of a cluster is sent, and what it does with it. It opens no database and learns nothing anew."""
 
+import io
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,7 +8,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from reciproca.community.batches import as_ipc
 from reciproca.engine.arrays import Array, Mask
 from reciproca.engine.crew import narrowed
 from reciproca.engine.eligibility import Rules
@@ -46,7 +49,10 @@ class Replica:
 
     @staticmethod
     def job(work: Callable[..., Any], blocks: Sequence[Any], among: Mask | None) -> bytes:
-        return pickle.dumps((work, blocks, None if among is None else np.packbits(among)))
+        pickler = pickle.Pickler(job := io.BytesIO())
+        pickler.dispatch_table = {pl.DataFrame: lambda rows: (pl.read_ipc, (as_ipc(rows),))}
+        pickler.dump((work, blocks, None if among is None else np.packbits(among)))
+        return job.getvalue()
 
     def __call__(self, job: bytes) -> bytes:
         work, blocks, bits = pickle.loads(job)

@@ -172,6 +172,7 @@ def _strongest(offers: list[Offer]) -> pl.Series:
     order = np.argsort(-lifts, axis=1, kind="stable")[:, :MOST_REASONS]
     places = order * len(lifts) + np.arange(len(lifts))[:, None]
     phrases = pl.concat([phrases for _, phrases in offers], rechunk=True).gather(places.ravel())
+    phrases += ""  # a copy, or these few would keep every paper's phrase alive, and be stored and sent with them all
     raising = pl.Series((lifts > 0).sum(axis=1))
     return phrases.reshape(order.shape).arr.to_list().list.head(pl.lit(raising))
 
