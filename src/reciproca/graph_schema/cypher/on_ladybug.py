@@ -35,7 +35,8 @@ def build(graph: Graph, scratch: Path, stem: str) -> Path:
             statements.append(f"COPY `{name}` FROM '{name}.parquet'")
     outcome = _in_child(draft := scratch / "draft", [*statements, "CHECKPOINT"])
     if "rows" not in outcome:
-        raise StoreError(" ".join(outcome.values()).partition("\n")[0].strip())
+        # What comes before the cause speaks of commits and restarts, which mean nothing for a draft.
+        raise StoreError(" ".join(outcome.values()).partition("\n")[0].rpartition("Error: ")[2].strip())
     return draft.rename(scratch / f"{stem}-{_checksum(draft)}.lbug")
 
 
